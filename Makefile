@@ -1,0 +1,26 @@
+# Each file under mk/ has one job. A file adds to these lists to join `make test` and `make lint`.
+TESTS :=
+LINTS :=
+BUILD := build
+
+.DEFAULT_GOAL := build
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+include mk/host.mk
+include $(filter-out mk/host.mk,$(sort $(wildcard mk/*.mk)))
+
+.PHONY: test lint setup clean
+
+# Sub-makes, so that nothing is compiled before the tools are there.
+test: setup
+	+$(MAKE) $(TESTS)
+
+lint: setup
+	+$(MAKE) $(LINTS)
+
+setup:
+	@scripts/install-packages.sh scripts/packages/*.txt
+
+clean:
+	rm -rf $(BUILD) dist

@@ -1,0 +1,68 @@
+/*
+ * Results.
+ *
+ * TOW_OK is the only success: compare with it, and treat every other value as "no". A call that
+ * merely moves an operation along returns TOW_PENDING, so it cannot be mistaken for a verdict.
+ * The numbers are stable.
+ */
+#ifndef TOW_STATUS_H
+#define TOW_STATUS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    TOW_OK = 0,
+    TOW_PENDING = 1,
+
+    /* The caller's mistakes. */
+    TOW_ERR_ARGUMENT = -1,
+    TOW_ERR_STATE = -2,
+    TOW_ERR_BUFFER = -3,
+    TOW_ERR_HASH = -4,
+    TOW_ERR_MODE = -5,
+    TOW_ERR_MESSAGE_LENGTH = -6,
+
+    /* Keys. */
+    TOW_ERR_KEY_SIZE = -10,
+    TOW_ERR_KEY_MODULUS = -11,
+    TOW_ERR_KEY_EXPONENT = -12,
+
+    /* Not verified. TOW_ERR_SIGNATURE is proof of a bad signature; a hint's failure never is. */
+    TOW_ERR_SIGNATURE = -20,
+    TOW_ERR_SIGNATURE_LENGTH = -21,
+    TOW_ERR_SIGNATURE_RANGE = -22,
+    TOW_ERR_HINT_FORMAT = -23,
+    TOW_ERR_HINT_VERSION = -24,
+    TOW_ERR_HINT_KIND = -25,
+    TOW_ERR_HINT_SHORT = -26,
+    TOW_ERR_HINT_LONG = -27,
+    TOW_ERR_HINT_RANGE = -28,
+    TOW_ERR_HINT_REJECTED = -29,
+
+    /* Hardware and stored state. */
+    TOW_ERR_RANDOM = -40,
+    TOW_ERR_RANDOM_WEAK = -41,
+    TOW_ERR_STORAGE = -42,
+    TOW_ERR_STORAGE_BLANK = -43,
+    TOW_ERR_STORAGE_DAMAGED = -44,
+    TOW_ERR_STORAGE_VERSION = -45,
+    TOW_ERR_PRIME = -46,
+
+    /* The network. */
+    TOW_ERR_TRANSPORT = -60,
+    TOW_ERR_TIMEOUT = -61,
+    TOW_ERR_PROTOCOL = -62,
+    TOW_ERR_REFUSED = -63,
+    TOW_ERR_BUSY = -64,
+    TOW_ERR_NO_HELPER = -65
+} tow_status;
+
+/* One English phrase that names the cause. On AVR, linking this puts the phrases in RAM. */
+const char *tow_status_text(tow_status status);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

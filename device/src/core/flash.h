@@ -1,0 +1,21 @@
+/* Constant tables that stay in flash on AVR, where reading them takes its own instruction. */
+#ifndef TOW_CORE_FLASH_H
+#define TOW_CORE_FLASH_H
+
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __AVR__
+#include <avr/pgmspace.h>
+#define TOW_FLASH PROGMEM
+#define tow_flash_copy memcpy_P
+#define tow_flash_u8(address) pgm_read_byte(address)
+#define tow_flash_u32(address) pgm_read_dword(address)
+#else
+#define TOW_FLASH
+#define tow_flash_copy memcpy
+#define tow_flash_u8(address) (*(address))
+#define tow_flash_u32(address) (*(address))
+#endif
+
+#endif

@@ -1,0 +1,25 @@
+/* Full-size exponentiation by a public exponent, in steps, with nothing precomputed for the key. */
+#ifndef TOW_MATH_MODEXP_H
+#define TOW_MATH_MODEXP_H
+
+#include <tow/rsa.h>
+
+/*
+ * Lays out `work`, which is TOW_RSA_WORK_WORDS long, for a modulus of 1024 to 4096 bits and an
+ * exponent of at least 3. With `secret` set, no branch or address depends on the base.
+ */
+void tow_modexp_init(tow_modexp *modexp, const tow_rsa_power *power, uint32_t *work, int secret);
+
+/*
+ * Room for power.size bytes, inside the workspace. Before the first step the caller puts the base
+ * there, big-endian and below the modulus; after the last, the result is there in the same form.
+ */
+uint8_t *tow_modexp_number(const tow_modexp *modexp);
+
+/* Does a bounded amount of work. Returns TOW_PENDING, or TOW_OK once the result is ready. */
+tow_status tow_modexp_step(tow_modexp *modexp);
+
+/* Wipes the workspace and the state. */
+void tow_modexp_wipe(tow_modexp *modexp);
+
+#endif

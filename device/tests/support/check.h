@@ -1,0 +1,25 @@
+/*
+ * The test harness, small enough for a simulated 8-bit core. A test file defines run_tests; each
+ * platform has a *_main.c that calls it and reports.
+ */
+#ifndef TOW_TESTS_CHECK_H
+#define TOW_TESTS_CHECK_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <tow/platform.h>
+
+void run_tests(void);
+
+void check_record(int passed, int line);
+#define CHECK(condition) check_record((condition) ? 1 : 0, __LINE__)
+
+/* A seeded generator for property tests. The state must not be 0. */
+uint32_t seeded_word(uint32_t *state);
+void seeded_bytes(uint32_t *state, void *out, size_t size);
+tow_random seeded_random(uint32_t *state);
+
+/* Like seeded_bytes, but mostly runs of 0x00 and 0xFF, which reach the carries that chance won't. */
+void seeded_edge_bytes(uint32_t *state, void *out, size_t size);
+
+#endif

@@ -1,0 +1,3 @@
+module towrope
+
+go 1.26

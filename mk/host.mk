@@ -1,0 +1,30 @@
+# libtow and the two programs, for this machine.
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wvla -Wstrict-prototypes \
+	-Wmissing-prototypes
+TOW_CFLAGS := -std=c99 $(WARNINGS) -ffunction-sections -fdata-sections -Idevice/include -Idevice/src
+
+LIB_SOURCES := $(wildcard device/src/*/*.c)
+DEVICE_SOURCES := $(wildcard device/ports/posix/*.c device/ports/posix/*/*.c)
+DEVICE_LDLIBS :=
+HOST_OBJECTS := $(patsubst %.c,$(BUILD)/host/%.o,$(LIB_SOURCES) $(DEVICE_SOURCES))
+
+.PHONY: build FORCE
+build: $(BUILD)/libtow.a $(BUILD)/tow-device $(BUILD)/towrope
+
+$(BUILD)/host/%.o: %.c
+	@mkdir -p $(@D)
+	@$(CC) $(TOW_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/libtow.a: $(LIB_SOURCES:%.c=$(BUILD)/host/%.o)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/tow-device: $(DEVICE_SOURCES:%.c=$(BUILD)/host/%.o) $(BUILD)/libtow.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(DEVICE_LDLIBS) -o $@
+
+# Go knows best what is stale.
+$(BUILD)/towrope: FORCE
+	CGO_ENABLED=0 go build -trimpath -o $@ ./cmd/towrope
+
+-include $(HOST_OBJECTS:.o=.d)

@@ -1,0 +1,23 @@
+#!/bin/sh
+# Installs whichever Debian or Ubuntu packages in the given lists are missing.
+set -eu
+
+packages=$(sed 's/#.*//' "$@" | tr -s ' ' '\n' | sort -u)
+if ! command -v dpkg-query >/dev/null; then
+    echo "Not Debian or Ubuntu; assuming that these are installed:" $packages
+    exit 0
+fi
+
+missing=
+for package in $packages; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+        missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing missing packages:$missing"
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+$sudo apt-get update -qq
+$sudo env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq -o DPkg::Lock::Timeout=300 --no-install-recommends $missing >/dev/null
