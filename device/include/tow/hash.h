@@ -32,15 +32,10 @@ typedef struct {
     tow_hash_id id;
 } tow_hash;
 
-/* Private: the byte count and the unfinished block, for hashes with blocks of 64 bytes. */
-typedef struct {
-    uint32_t count[2];
-    uint32_t block[16];
-} tow_hash_buffer;
-
 typedef struct {
     uint32_t state[8];
-    tow_hash_buffer buffer;
+    uint32_t count[2];
+    uint8_t block[64];
 } tow_sha256;
 
 void tow_sha256_start(tow_sha256 *hash);
@@ -52,7 +47,7 @@ tow_hash tow_sha256_engine(tow_sha256 *hash);
 typedef struct {
     uint64_t state[8];
     uint32_t count[2];
-    uint32_t block[32];
+    uint8_t block[128];
 } tow_sha512;
 
 void tow_sha384_start(tow_sha512 *hash);
@@ -65,7 +60,8 @@ tow_hash tow_sha512_engine(tow_sha512 *hash);
 
 typedef struct {
     uint32_t state[5];
-    tow_hash_buffer buffer;
+    uint32_t count[2];
+    uint8_t block[64];
 } tow_sha1;
 
 void tow_sha1_start(tow_sha1 *hash);

@@ -1,0 +1,75 @@
+#include <tow/status.h>
+
+const char *tow_status_text(tow_status status) {
+    switch (status) {
+    case TOW_OK:
+        return "success";
+    case TOW_PENDING:
+        return "the operation has not finished";
+    case TOW_ERR_ARGUMENT:
+        return "an argument is missing or invalid";
+    case TOW_ERR_STATE:
+        return "the operation was never started, or is over";
+    case TOW_ERR_BUFFER:
+        return "a buffer or workspace is too small";
+    case TOW_ERR_HASH:
+        return "the hash is unknown, or the digest has the wrong length for it";
+    case TOW_ERR_MODE:
+        return "the key does not allow this mode";
+    case TOW_ERR_MESSAGE_LENGTH:
+        return "the message's length does not suit this key and padding";
+    case TOW_ERR_KEY_SIZE:
+        return "the key is too small or too large";
+    case TOW_ERR_KEY_MODULUS:
+        return "the key's modulus is even";
+    case TOW_ERR_KEY_EXPONENT:
+        return "the key's exponent is even, below 3, or 2^33 or more";
+    case TOW_ERR_SIGNATURE:
+        return "the signature is wrong for this key, message, hash and padding";
+    case TOW_ERR_SIGNATURE_LENGTH:
+        return "the signature has the wrong length for this key";
+    case TOW_ERR_SIGNATURE_RANGE:
+        return "the signature is out of range for this key";
+    case TOW_ERR_HINT_FORMAT:
+        return "this is not a hint";
+    case TOW_ERR_HINT_VERSION:
+        return "the hint has an unknown format version";
+    case TOW_ERR_HINT_KIND:
+        return "the hint is for another mode";
+    case TOW_ERR_HINT_SHORT:
+        return "the hint is too short";
+    case TOW_ERR_HINT_LONG:
+        return "the hint is too long";
+    case TOW_ERR_HINT_RANGE:
+        return "a number in the hint is out of range";
+    case TOW_ERR_HINT_REJECTED:
+        return "the hint proves nothing: it, or what it vouches for, is wrong";
+    case TOW_ERR_RANDOM:
+        return "the random source failed";
+    case TOW_ERR_RANDOM_WEAK:
+        return "the random source is constant or repeats";
+    case TOW_ERR_STORAGE:
+        return "the storage failed";
+    case TOW_ERR_STORAGE_BLANK:
+        return "the storage is blank";
+    case TOW_ERR_STORAGE_DAMAGED:
+        return "the stored record is damaged, or of another kind";
+    case TOW_ERR_STORAGE_VERSION:
+        return "the stored record has an unknown format version";
+    case TOW_ERR_PRIME:
+        return "the secret prime is missing, blank or damaged";
+    case TOW_ERR_TRANSPORT:
+        return "the transport failed";
+    case TOW_ERR_TIMEOUT:
+        return "no answer came in time";
+    case TOW_ERR_PROTOCOL:
+        return "the answer breaks the protocol";
+    case TOW_ERR_REFUSED:
+        return "the request was refused";
+    case TOW_ERR_BUSY:
+        return "the server is busy, or its rate limit was reached";
+    case TOW_ERR_NO_HELPER:
+        return "no helper is available";
+    }
+    return "unknown status";
+}

@@ -1,0 +1,57 @@
+#include "core/bytes.h"
+#include "math/modp_kernel.h"
+
+/* sum += a * b over four words. Returns the fifth. */
+static uint32_t multiply_add(uint32_t sum[4], const uint32_t a[4], uint32_t b, uint32_t carry) {
+    for (size_t i = 0; i < 4; i++) {
+        uint64_t column = (uint64_t)a[i] * b + sum[i] + carry;
+        sum[i] = (uint32_t)column;
+        carry = (uint32_t)(column >> 32);
+    }
+    return carry;
+}
+
+static void shift_in(uint32_t number[4], uint32_t top) {
+    number[0] = number[1];
+    number[1] = number[2];
+    number[2] = number[3];
+    number[3] = top;
+}
+
+/* Adds `word` and the multiple of P that clears the low word. Returns the fifth word. */
+static uint32_t clear_low_word(uint32_t sum[4], const tow_prime *prime, uint32_t word) {
+    return multiply_add(sum, prime->value, (sum[0] + word) * prime->inverse, word);
+}
+
+void tow_modp_fold_portable(uint32_t residue[4], const tow_prime *prime, const uint32_t *bytes,
+                            size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word = tow_load32_le((const uint8_t *)&bytes[i]);
+        shift_in(residue, clear_low_word(residue, prime, word));
+    }
+}
+
+void tow_modp_multiply_portable(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                                const uint32_t b[4]) {
+    uint32_t sum[4] = {0};
+    uint64_t top = 0;
+    for (size_t i = 0; i < 4; i++) {
+        top += multiply_add(sum, b, a[i], 0);
+        top += clear_low_word(sum, prime, 0);
+        shift_in(sum, (uint32_t)top);
+        top >>= 32;
+    }
+
+    /* The sum is below 2P: keep it or sum - P. */
+    uint32_t borrow = 0;
+    for (size_t i = 0; i < 4; i++) {
+        uint64_t difference = (uint64_t)sum[i] - prime->value[i] - borrow;
+        out[i] = (uint32_t)difference;
+        borrow = (uint32_t)(difference >> 63);
+    }
+    uint32_t keep = (uint32_t)top - borrow;
+    for (size_t i = 0; i < 4; i++) {
+        out[i] ^= keep & (out[i] ^ sum[i]);
+    }
+    tow_wipe(sum, sizeof sum);
+}
