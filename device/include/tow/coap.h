@@ -1,0 +1,103 @@
+/*
+ * A small CoAP client (RFC 7252), with block-wise transfer (RFC 7959), Echo and Request-Tag
+ * (RFC 9175). It runs one exchange at a time, in one buffer that the caller owns. Neither body has
+ * to fit there: the request is read from its pieces, and the response goes to a sink as it comes.
+ *
+ * An exchange is a task (tow/task.h): step it from a main loop, or block in tow_task_finish.
+ *
+ *   TOW_OK             a 2.xx response, all of which has reached the sink
+ *   TOW_ERR_BUSY       4.29 or 5.03
+ *   TOW_ERR_REFUSED    any other 4.xx or 5.xx, or a reset
+ *   TOW_ERR_TIMEOUT    no answer to a message, or the deadline passed
+ *   TOW_ERR_PROTOCOL   the server broke the rules, or its response changed midway
+ *   TOW_ERR_TRANSPORT  a callback of the transport failed
+ *
+ * The server may be hostile: no exchange outlasts its deadline. Nothing here authenticates it.
+ */
+#ifndef TOW_COAP_H
+#define TOW_COAP_H
+
+#include <tow/platform.h>
+#include <tow/task.h>
+#include <tow/transport.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The buffer for blocks of this size: a power of two from 16 to 1024. */
+#define TOW_COAP_BUFFER_SIZE(block_size) ((block_size) + 96)
+
+typedef enum {
+    TOW_COAP_GET = 1,
+    TOW_COAP_POST = 2,
+    TOW_COAP_PUT = 3,
+    TOW_COAP_DELETE = 4,
+    TOW_COAP_FETCH = 5
+} tow_coap_method;
+
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} tow_piece;
+
+typedef struct {
+    void *context;
+    /* Gets each byte once, in order. Returns TOW_PENDING, or an error that ends the exchange. */
+    tow_status (*write)(void *context, const uint8_t *piece, size_t size);
+} tow_sink;
+
+typedef struct {
+    tow_coap_method method;
+    const char *path;        /* segments between slashes, without a leading one or escapes */
+    uint16_t content_format; /* of the body; 0 leaves it unstated */
+    const tow_piece *body;   /* the body is these, one after another */
+    uint8_t body_pieces;
+    tow_sink sink; /* with a NULL `write`, the response's body is not fetched */
+} tow_coap_request;
+
+/* tow_coap_init sets the values in brackets. Change them between exchanges. */
+typedef struct {
+    uint32_t deadline_ms;    /* for a whole exchange, all blocks included [93000] */
+    uint16_t ack_timeout_ms; /* the first wait is 1 to 1.5 times this, and then doubles [2000] */
+    uint16_t step_wait_ms;   /* the longest that one step waits for a datagram; may be 0 [50] */
+    uint8_t retransmissions; /* of each message [4] */
+} tow_coap_timing;
+
+typedef struct {
+    tow_task task;
+    tow_coap_timing timing;
+    uint8_t code; /* of the last response, as class * 32 + detail; 0 if there was none */
+    /* Private. */
+    const tow_clock *clock;
+    const tow_random *random;
+    const tow_transport *transport;
+    const tow_coap_request *request;
+    uint8_t *buffer;
+    uint16_t buffer_size, message_id, request_tag;
+    uint32_t started_at, sent_at, timeout_ms;
+    uint32_t body_size, uploaded, downloaded;
+    uint8_t token[4], etag[8], echo[40];
+    uint8_t etag_size, echo_size, upload_szx, download_szx;
+    uint8_t stage, transmissions, challenges, uploads;
+} tow_coap;
+
+/*
+ * Once, before any exchange. Blocks are as large as the buffer allows. `random` makes tokens and
+ * message ids. All that is given must outlive the client.
+ */
+tow_status tow_coap_init(tow_coap *coap, uint8_t *buffer, size_t buffer_size,
+                         const tow_clock *clock, const tow_random *random);
+
+/* Starts an exchange, in place of any that is running. The first step sends. */
+tow_status tow_coap_start(tow_coap *coap, const tow_transport *transport,
+                          const tow_coap_request *request);
+
+/* The same in one blocking call. */
+tow_status tow_coap_exchange(tow_coap *coap, const tow_transport *transport,
+                             const tow_coap_request *request);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,61 @@
+/*
+ * A list of untrusted helpers (docs/helper-protocol.md), and getting a hint from them.
+ *
+ * Helpers are asked in turn, from the one that last gave a good hint, until one's hint makes the
+ * task succeed. One that is silent, refuses or gives a hint that fails is passed over. A bad
+ * signature looks the same as a bad hint, so it is put to every helper.
+ *
+ * Each helper gets the CoAP client's whole deadline: set its `timing` to what you can wait. One
+ * that timed out is then left alone for `rest_ms`, so a dead list costs that wait only now and
+ * then. Most callers only set a list up, and hand it to tow/rsa_assisted.h.
+ */
+#ifndef TOW_HELPER_H
+#define TOW_HELPER_H
+
+#include <tow/coap.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TOW_MAX_HELPERS 8
+
+/* A task that needs a hint, and the request for that hint. */
+typedef struct {
+    void *context;
+    /* Starts `task` afresh, once for each helper. Returns what its start function does. */
+    tow_status (*start)(void *context);
+    tow_task *task;
+    const tow_piece *request;
+    uint8_t request_pieces;
+} tow_helper_job;
+
+typedef struct {
+    tow_task task;
+    uint32_t rest_ms; /* 60000 after tow_helpers_init; 0 asks every helper every time */
+    uint8_t current;  /* the index of the helper that last gave a good hint */
+    /* Private. */
+    tow_coap *coap;
+    const tow_transport *transports;
+    const tow_helper_job *job;
+    tow_coap_request request;
+    uint32_t resting_since;
+    uint8_t count, asked, resting, stage;
+    int8_t failure;
+} tow_helpers;
+
+/* Once. There is one transport for each helper, and they must outlive the list. */
+tow_status tow_helpers_init(tow_helpers *helpers, tow_coap *coap, const tow_transport *transports,
+                            size_t count);
+
+/*
+ * Starts helpers->task, one job at a time, whose verdict is TOW_OK only if the job's task had that
+ * verdict. When every helper has failed, it is the most telling cause: a hint's error before the
+ * network's, and TOW_ERR_NO_HELPER if all were resting. Other errors end the job at once.
+ */
+tow_status tow_helpers_start(tow_helpers *helpers, const tow_helper_job *job);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,128 @@
+/*
+ * RSA with the hint fetched for you, or read from storage: the calls that most firmware needs.
+ *
+ * Each takes the set of modes that you allow, and uses the one that costs the fewest cycles among
+ * those that the key and your resources permit. If help fails and the set holds `unaided`, the
+ * device does the work itself. So TOW_RSA_AUTO always reaches a verdict, given workspace, and a
+ * single mode never falls back: its verdict is then the reason that help failed.
+ *
+ * Start functions begin a task (tow/task.h); the others block, with the context on the stack.
+ * Keys, claims and what each mode proves are as in tow/rsa.h and tow/rsa_encrypt.h.
+ */
+#ifndef TOW_RSA_ASSISTED_H
+#define TOW_RSA_ASSISTED_H
+
+#include <tow/helper.h>
+#include <tow/rsa_encrypt.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Sets of modes, which combine with |. */
+#define TOW_RSA_ONLY(mode) (1u << (mode))
+#define TOW_RSA_EXACT (TOW_RSA_ONLY(TOW_RSA_UNAIDED) | TOW_RSA_ONLY(TOW_RSA_PROPAGATED))
+#define TOW_RSA_WITNESSED (TOW_RSA_ONLY(TOW_RSA_WITNESS) | TOW_RSA_ONLY(TOW_RSA_PROPAGATED_WITNESS))
+#define TOW_RSA_AUTO (TOW_RSA_EXACT | TOW_RSA_WITNESSED)
+
+/* Leave out (NULL) what you lack. A mode that needs it is then not chosen. */
+typedef struct {
+    unsigned modes;
+    tow_helpers *helpers;
+    const tow_prime *prime; /* for the witness modes */
+    uint32_t *work;         /* for the exact modes, and for all encryption */
+    size_t work_words;
+} tow_rsa_options;
+
+typedef struct {
+    tow_rsa_mode mode; /* the mode that gave the verdict */
+    tow_status help;   /* why help failed; TOW_OK if it did not, or none was sought */
+} tow_rsa_outcome;
+
+/* Private: a request for a hint. */
+typedef struct {
+    tow_helper_job job;
+    tow_piece pieces[3];
+    uint8_t head[12];
+} tow_rsa_request;
+
+typedef struct tow_rsa_verifier {
+    tow_task task;
+    tow_rsa_outcome outcome; /* read it once the task has ended */
+    /* Private. */
+    const tow_rsa_claim *claim;
+    const tow_rsa_options *options;
+    tow_status (*start_mode)(struct tow_rsa_verifier *verifier);
+    tow_task *running;
+    tow_rsa_request request;
+    uint8_t header[TOW_HINT_HEADER_SIZE], header_size;
+    union {
+        tow_task task;
+        tow_rsa_exact exact;
+        tow_rsa_witness witness;
+    } check;
+} tow_rsa_verifier;
+
+/* Verifies with the helpers. `outcome` may be NULL, here and below. */
+tow_status tow_rsa_verify_start(tow_rsa_verifier *verifier, const tow_rsa_claim *claim,
+                                const tow_rsa_options *options);
+tow_status tow_rsa_verify(tow_rsa_outcome *outcome, const tow_rsa_claim *claim,
+                          const tow_rsa_options *options);
+
+/* The same for the modes in TOW_RSA_WITNESSED alone. These link no full-size arithmetic. */
+tow_status tow_rsa_verify_witnessed_start(tow_rsa_verifier *verifier, const tow_rsa_claim *claim,
+                                          const tow_rsa_options *options);
+tow_status tow_rsa_verify_witnessed(tow_rsa_outcome *outcome, const tow_rsa_claim *claim,
+                                    const tow_rsa_options *options);
+
+/*
+ * Verifies with a stored hint, in the mode that its header names; one that you do not allow fails
+ * with TOW_ERR_HINT_KIND. Feed the whole hint, in pieces of any size, with tow_rsa_verify_feed
+ * (not tow_task_feed), and then step the task. A bad hint shows in the verdict, not in feeding.
+ */
+tow_status tow_rsa_verify_stored_start(tow_rsa_verifier *verifier, const tow_rsa_claim *claim,
+                                       const tow_rsa_options *options);
+void tow_rsa_verify_feed(tow_rsa_verifier *verifier, const uint8_t *piece, size_t size);
+tow_status tow_rsa_verify_stored(tow_rsa_outcome *outcome, const tow_rsa_claim *claim,
+                                 const tow_rsa_options *options, const uint8_t *hint,
+                                 size_t hint_size);
+
+/* Encryption with a helper also keeps the partial ciphertext in the workspace. */
+#define TOW_RSA_ENCRYPT_WORK_WORDS(bits) (TOW_RSA_WORK_WORDS(bits) + ((bits) + 31) / 32)
+
+typedef struct {
+    tow_task task;
+    tow_rsa_outcome outcome; /* read it once the task has ended */
+    /* Private. */
+    const tow_rsa_options *options;
+    tow_task *running;
+    tow_rsa_partial partial;
+    tow_rsa_request request;
+    uint8_t *out;
+    uint8_t stage;
+    union {
+        tow_task task;
+        tow_rsa_encryptor encryptor;
+        tow_rsa_completion completion;
+    } part;
+} tow_rsa_assisted_encryptor;
+
+/*
+ * Encrypts into `out`, which gets as many bytes as the modulus has, and zeros on failure.
+ *
+ * In `propagated+witness` the helper's ciphertext is checked. In `propagated` it is NOT, and may
+ * hold a message of the helper's own: leave that mode out wherever this matters. `witness` does
+ * not apply. Where e is itself a small prime a helper has nothing to add, so none is asked and the
+ * outcome is `unaided`.
+ */
+tow_status tow_rsa_encrypt_assisted_start(tow_rsa_assisted_encryptor *encryptor, uint8_t *out,
+                                          size_t out_size, const tow_rsa_plaintext *plaintext,
+                                          const tow_rsa_options *options);
+tow_status tow_rsa_encrypt_assisted(tow_rsa_outcome *outcome, uint8_t *out, size_t out_size,
+                                    const tow_rsa_plaintext *plaintext,
+                                    const tow_rsa_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
