@@ -1,3 +1,7 @@
 module towrope
 
-go 1.26
+go 1.26.0
+
+require golang.org/x/crypto v0.62.0
+
+require golang.org/x/sys v0.51.0 // indirect
