@@ -32,7 +32,7 @@ extern "C" {
 #define TOW_RSA_MAX_SIZE (TOW_RSA_MAX_BITS / 8)
 
 /* The words of workspace that full-size arithmetic needs for keys of up to `bits` bits. */
-#define TOW_RSA_WORK_WORDS(bits) (4 * (((bits) + 31) / 32) + 4)
+#define TOW_RSA_WORK_WORDS(bits) (4 * (((bits) + 31) / 32) + 2)
 
 typedef struct {
     const uint8_t *n;
@@ -100,7 +100,9 @@ typedef struct {
 typedef struct {
     tow_rsa_power power;
     uint32_t *work;
-    uint32_t state[6];
+    uint32_t bit;
+    uint16_t reciprocal[3];
+    uint8_t words, shift, secret, pass, row, step_rows;
 } tow_modexp;
 
 /* For the modes unaided and propagated. */

@@ -1,0 +1,202 @@
+/*
+ * Square and multiply from the top bit down, each product reduced by long division. Montgomery's
+ * method would cost a conversion, which a short exponent never earns back.
+ *
+ * With B = 2^32 and a modulus N of n words, the workspace holds:
+ *
+ *   product   2n + 2 words. The running value x is in the low n between operations. To form a
+ *             product it moves to the top, and the product grows over the words of x already used.
+ *   operand   n words: the base while multiplying, and B^n - D otherwise. Loading each again when
+ *             it is needed costs less than 1% and saves keeping both.
+ *   number    n words: the base as the caller gave it, and in the end the result.
+ *
+ * D is N shifted left until its top bit is set. Everything is reduced modulo D, a multiple of N.
+ * The last operation always multiplies by the base; shifting that too leaves the result, shifted.
+ *
+ * Every pass is made of rows, a row being one call of tow_bignum_add_product.
+ */
+#include "math/modexp.h"
+#include "math/bignum.h"
+#include "math/bignum_divide.h"
+#include <tow/platform.h>
+
+/* A step does as many rows as come to this many word products. */
+#define PRODUCTS_PER_STEP 1408
+
+enum { START, SQUARE, REDUCE_SQUARE, MULTIPLY, REDUCE_PRODUCT, DONE };
+
+static uint32_t *operand_of(const tow_modexp *modexp) {
+    return modexp->work + 2 * (size_t)modexp->words + 2;
+}
+
+/* Where x stands while it is squared or multiplied. */
+static uint32_t *factor_of(const tow_modexp *modexp) {
+    return modexp->work + modexp->words + 1;
+}
+
+uint8_t *tow_modexp_number(const tow_modexp *modexp) {
+    return (uint8_t *)(operand_of(modexp) + modexp->words);
+}
+
+static void load_operand(const tow_modexp *modexp, const uint8_t *number, unsigned shift) {
+    tow_bignum_load(operand_of(modexp), number, modexp->power.size);
+    tow_bignum_shift_left(operand_of(modexp), modexp->words, shift);
+}
+
+/* Adding multiples of B^n - D lets division use the kernel of multiplication. */
+static void load_divisor(const tow_modexp *modexp) {
+    uint32_t *operand = operand_of(modexp);
+    load_operand(modexp, modexp->power.n, modexp->shift);
+    for (size_t i = modexp->words; i-- > 0;) {
+        operand[i] = ~operand[i];
+    }
+    operand[0]++; /* N is odd, so the low word of D is not 0 and nothing carries. */
+}
+
+static void begin_square(tow_modexp *modexp) {
+    uint32_t *x = modexp->work, *doubled = factor_of(modexp);
+    uint32_t carry = 0;
+    for (const uint32_t *end = x + modexp->words; x != end; x++) {
+        uint32_t word = *x;
+        *x = 0;
+        *doubled++ = word << 1 | carry;
+        carry = word >> 31;
+    }
+    *x = 0;
+    *doubled = carry;
+    modexp->bit >>= 1;
+    modexp->pass = SQUARE;
+}
+
+/*
+ * Row i adds x[i] * (x[i] + 2 * the words above it), so that each cross product is formed once.
+ * That second factor is 2x from word i up, with one bit moved back.
+ */
+static void square_rows(const tow_modexp *modexp, size_t row, size_t end) {
+    uint32_t *sum = modexp->work + 2 * row, *doubled = factor_of(modexp) + row;
+    size_t count = modexp->words + 1U - row, last = modexp->words + 1U - end;
+    for (; count != last; count--, sum += 2, doubled++) {
+        uint32_t word = doubled[0] >> 1 | doubled[1] << 31;
+        doubled[0] = word;
+        doubled[1] &= ~(uint32_t)1;
+        doubled[0] = tow_bignum_add_product(sum, doubled, count, word);
+    }
+}
+
+static void begin_multiply(tow_modexp *modexp) {
+    uint32_t *x = modexp->work, *factor = factor_of(modexp);
+    for (size_t i = modexp->words; i-- > 0;) {
+        factor[i] = x[i];
+        x[i] = 0;
+    }
+    load_operand(modexp, tow_modexp_number(modexp), modexp->bit == 0 ? modexp->shift : 0);
+    modexp->pass = MULTIPLY;
+}
+
+static void multiply_rows(const tow_modexp *modexp, size_t row, size_t end) {
+    size_t words = modexp->words;
+    const uint32_t *base = operand_of(modexp);
+    uint32_t *sum = modexp->work + row;
+    for (; row != end; row++, sum++) {
+        sum[words] = tow_bignum_add_product(sum, base, words, sum[words + 1]);
+    }
+}
+
+/* Each row clears the top word of the product. */
+static void reduce_rows(const tow_modexp *modexp, size_t row, size_t end) {
+    size_t words = modexp->words;
+    const uint32_t *negated = operand_of(modexp);
+    uint32_t *top = modexp->work + 2 * words - 1 - row;
+    for (const uint32_t *last = top - (end - row); top != last; top--) {
+        uint32_t quotient = tow_bignum_estimate(modexp->reciprocal, top[0], top[-1]);
+        /* What remains of the top word: 0, or all ones if the estimate was too large. */
+        uint32_t negative = tow_bignum_add_product(top - words, negated, words, quotient);
+        negative += top[0] - quotient;
+        if (modexp->secret || negative != 0) {
+            tow_bignum_subtract_masked(top - words, negated, words, negative);
+        }
+    }
+}
+
+static void start(tow_modexp *modexp) {
+    const uint32_t *negated = operand_of(modexp) + modexp->words;
+    load_divisor(modexp);
+    tow_bignum_reciprocal(modexp->reciprocal, ~negated[-1], ~negated[-2]);
+    tow_bignum_load(modexp->work, tow_modexp_number(modexp), modexp->power.size);
+    begin_square(modexp);
+}
+
+static void finish(tow_modexp *modexp) {
+    tow_bignum_shift_right(modexp->work, modexp->words, modexp->shift);
+    tow_bignum_store(tow_modexp_number(modexp), modexp->work, modexp->power.size);
+    modexp->pass = DONE;
+}
+
+/* `bit` walks down half_exponent, and is 0 for the exponent's last bit, which is always set. */
+static void next_pass(tow_modexp *modexp) {
+    int last = modexp->bit == 0;
+    if (modexp->pass == SQUARE) {
+        modexp->pass = REDUCE_SQUARE;
+    } else if (modexp->pass == MULTIPLY) {
+        load_divisor(modexp);
+        modexp->pass = REDUCE_PRODUCT;
+    } else if (modexp->pass == REDUCE_SQUARE &&
+               (last || (modexp->power.half_exponent & modexp->bit) != 0)) {
+        begin_multiply(modexp);
+    } else if (last) {
+        finish(modexp);
+    } else {
+        begin_square(modexp);
+    }
+}
+
+void tow_modexp_init(tow_modexp *modexp, const tow_rsa_power *power, uint32_t *work, int secret) {
+    modexp->power = *power;
+    modexp->work = work;
+    modexp->words = (uint8_t)((power->size + 3) / 4);
+    modexp->step_rows = (uint8_t)(PRODUCTS_PER_STEP / modexp->words);
+    modexp->shift = (uint8_t)(8 * (4 * modexp->words - power->size));
+    for (unsigned top = power->n[0]; top != 0 && top < 0x80; top <<= 1) {
+        modexp->shift++;
+    }
+    modexp->bit = 1;
+    while (modexp->bit <= power->half_exponent >> 1) {
+        modexp->bit <<= 1;
+    }
+    modexp->secret = secret != 0;
+    modexp->pass = START;
+    modexp->row = 0;
+}
+
+tow_status tow_modexp_step(tow_modexp *modexp) {
+    size_t row = modexp->row, end = row + modexp->step_rows;
+    if (modexp->pass == DONE) {
+        return TOW_OK;
+    }
+    if (modexp->pass == START) {
+        start(modexp);
+    }
+    if (end > modexp->words) {
+        end = modexp->words;
+    }
+    if (modexp->pass == SQUARE) {
+        square_rows(modexp, row, end);
+    } else if (modexp->pass == MULTIPLY) {
+        multiply_rows(modexp, row, end);
+    } else {
+        reduce_rows(modexp, row, end);
+    }
+    modexp->row = (uint8_t)end;
+    if (end == modexp->words) {
+        modexp->row = 0;
+        next_pass(modexp);
+    }
+    return modexp->pass == DONE ? TOW_OK : TOW_PENDING;
+}
+
+void tow_modexp_wipe(tow_modexp *modexp) {
+    if (modexp->work != NULL) {
+        tow_wipe(modexp->work, (4 * (size_t)modexp->words + 2) * sizeof *modexp->work);
+    }
+    tow_wipe(modexp, sizeof *modexp);
+}
