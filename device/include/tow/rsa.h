@@ -50,18 +50,26 @@ typedef enum {
     TOW_RSA_PROPAGATED_WITNESS = 3
 } tow_rsa_mode;
 
+/* Private: an odd modulus without leading zeros, and an odd exponent, which halved fits 32 bits. */
+typedef struct {
+    const uint8_t *n;
+    uint32_t half_exponent;
+    uint16_t size;
+} tow_rsa_power;
+
 #define TOW_RSA_ANY_SALT (-1)
 
 /* PSS with MGF1 over the message's hash. Fill it with tow_rsa_pss_init. */
 typedef struct tow_rsa_pss {
-    tow_status (*check)(const struct tow_rsa_pss *pss, const uint8_t *digest, unsigned bits);
+    tow_status (*check)(const struct tow_rsa_pss *pss, uint8_t *encoded, const uint8_t *digest,
+                        const tow_rsa_power *key);
     const tow_hash *hash;
     uint8_t *buffer;
     size_t buffer_size;
     int salt_size;
 } tow_rsa_pss;
 
-/* `buffer` is scratch space as long as the modulus. */
+/* `buffer` is scratch space as long as the modulus. Only the witness modes need it. */
 void tow_rsa_pss_init(tow_rsa_pss *pss, const tow_hash *hash, int salt_size, uint8_t *buffer,
                       size_t buffer_size);
 
@@ -88,13 +96,6 @@ tow_status tow_rsa_key_inspect(tow_rsa_key_info *info, const tow_rsa_key *key);
 
 /* The size of the hint for a claim, header included; 0 if there is none in that mode. */
 size_t tow_rsa_hint_size(const tow_rsa_claim *claim, tow_rsa_mode mode);
-
-/* Private: an odd modulus without leading zeros, and an odd exponent, which halved fits 32 bits. */
-typedef struct {
-    const uint8_t *n;
-    uint32_t half_exponent;
-    uint16_t size;
-} tow_rsa_power;
 
 /* Private: an exponentiation in progress. */
 typedef struct {
@@ -128,7 +129,7 @@ typedef struct {
     tow_blake2s hash;
     uint32_t residues[TOW_WITNESS_MAX_STEPS + 3][4];
     uint16_t position;
-    uint8_t steps, stage, slot;
+    uint8_t steps, degree, slot, stage;
     int8_t order;
 } tow_witness;
 

@@ -65,7 +65,6 @@ tow_status tow_rsa_complete_unaided_start(tow_rsa_encryptor *encryptor, uint8_t 
 typedef struct {
     tow_task task;
     /* Private. */
-    const uint8_t *partial;
     uint8_t *out;
     tow_witness witness;
     uint16_t out_left;

@@ -3,8 +3,8 @@
  *
  * Whatever takes more than a moment is a task: start it with its own function, feed it its hint
  * (if it takes one) in pieces of any size, then step it until it stops returning TOW_PENDING.
- * Starting does only cheap checks, feeding works in proportion to the bytes fed, and a step is
- * short, so a watchdog or a cooperative scheduler gets control back in between.
+ * The start and each step are short, and feeding works in proportion to the bytes fed, so a
+ * watchdog or a cooperative scheduler gets control back in between.
  *
  * Errors stick. It is safe to ignore what start and feed return and to look only at the verdict.
  * A task wipes its secrets when it ends; cancel one that you abandon. Everything that a task was

@@ -5,7 +5,10 @@
 #include <tow/platform.h>
 #include <tow/status.h>
 
-/* Hashes two draws into a seed. Refuses a source that is constant or repeats. */
+/* One draw of at least 8 bytes. From 16 up, refuses a source that is constant or repeats. */
+tow_status tow_entropy_fill(uint8_t *out, size_t size, const tow_random *random);
+
+/* Hashes two draws into a seed, for making a key. Also refuses a source that repeats a draw. */
 tow_status tow_entropy_seed(uint8_t seed[32], const tow_random *random);
 
 #endif

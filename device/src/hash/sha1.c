@@ -4,7 +4,8 @@
 #include <tow/hash.h>
 #include <tow/platform.h>
 
-static const uint32_t initial_state[5] TOW_FLASH = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0};
+static const uint32_t initial_state[5] TOW_FLASH = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476,
+                                                    0xc3d2e1f0};
 
 static uint32_t mix(size_t round, uint32_t b, uint32_t c, uint32_t d) {
     if (round < 20) {
@@ -20,7 +21,9 @@ static uint32_t mix(size_t round, uint32_t b, uint32_t c, uint32_t d) {
 }
 
 static uint32_t expand(const uint32_t schedule[16], size_t round) {
-    return tow_rotate_right(schedule[round & 15] ^ schedule[(round + 2) & 15] ^ schedule[(round + 8) & 15] ^ schedule[(round + 13) & 15], 31);
+    return tow_rotate_right(schedule[round & 15] ^ schedule[(round + 2) & 15] ^
+                                schedule[(round + 8) & 15] ^ schedule[(round + 13) & 15],
+                            31);
 }
 
 static void compress(void *chain, const uint8_t *block) {

@@ -19,7 +19,8 @@ uint32_t seeded_word(uint32_t *state);
 void seeded_bytes(uint32_t *state, void *out, size_t size);
 tow_random seeded_random(uint32_t *state);
 
-/* Like seeded_bytes, but mostly runs of 0x00 and 0xFF, which reach the carries that chance won't. */
+/* Like seeded_bytes, but mostly runs of 0x00 and 0xFF, which reach the carries that chance won't.
+ */
 void seeded_edge_bytes(uint32_t *state, void *out, size_t size);
 
 #endif

@@ -1,0 +1,81 @@
+#include "math/modp.h"
+
+#define GUARD_START UINT32_C(0x746F7770)
+
+/* Returns the borrow, from the top bits: a comparison could compile to a branch. */
+static uint32_t subtract_words(uint32_t out[4], const uint32_t a[4], const uint32_t b[4]) {
+    uint32_t borrow = 0;
+    for (size_t i = 0; i < 4; i++) {
+        uint32_t difference = a[i] - b[i] - borrow;
+        borrow = ((~a[i] & b[i]) | (~(a[i] ^ b[i]) & difference)) >> 31;
+        out[i] = difference;
+    }
+    return borrow;
+}
+
+/* For an odd P, negating carries nothing out of the low word. */
+void tow_modp_one(uint32_t out[4], const tow_prime *prime) {
+    for (size_t i = 0; i < 4; i++) {
+        out[i] = ~prime->value[i];
+    }
+    out[0] |= 1;
+}
+
+void tow_modp_subtract(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                       const uint32_t b[4]) {
+    uint32_t mask = 0 - subtract_words(out, a, b);
+    uint32_t minus_p[4];
+    tow_modp_one(minus_p, prime);
+    for (size_t i = 0; i < 4; i++) {
+        minus_p[i] &= mask;
+    }
+    subtract_words(out, out, minus_p);
+    tow_wipe(minus_p, sizeof minus_p);
+}
+
+uint32_t tow_modp_equal(const uint32_t a[4], const uint32_t b[4]) {
+    uint32_t difference = 0;
+    for (size_t i = 0; i < 4; i++) {
+        difference |= a[i] ^ b[i];
+    }
+    return (~difference & (difference - 1)) >> 31;
+}
+
+/* Changes with any one word, and matches neither zeroed nor erased memory. */
+static uint32_t guard_of(const tow_prime *prime) {
+    uint32_t guard = GUARD_START + prime->inverse;
+    for (size_t i = 0; i < 4; i++) {
+        guard = (guard << 8 | guard >> 24) + prime->value[i];
+        guard = (guard << 8 | guard >> 24) + prime->squared[i];
+    }
+    return guard;
+}
+
+void tow_modp_prepare(tow_prime *prime) {
+    /* An odd number is its own inverse to 3 bits, and each Newton step doubles that. */
+    uint32_t inverse = prime->value[0];
+    for (size_t i = 0; i < 4; i++) {
+        inverse *= 2 - prime->value[0] * inverse;
+    }
+    prime->inverse = 0 - inverse;
+
+    /* In Montgomery form: 0 - 1 - 1 = -2, then seven squarings give 2^128. */
+    uint32_t one[4];
+    tow_modp_one(one, prime);
+    tow_wipe(prime->squared, sizeof prime->squared);
+    tow_modp_subtract(prime->squared, prime, prime->squared, one);
+    tow_modp_subtract(prime->squared, prime, prime->squared, one);
+    for (size_t i = 0; i < 7; i++) {
+        tow_modp_multiply(prime->squared, prime, prime->squared, prime->squared);
+    }
+    tow_wipe(one, sizeof one);
+    prime->guard = ~guard_of(prime);
+}
+
+void tow_modp_seal(tow_prime *prime) {
+    prime->guard = guard_of(prime);
+}
+
+int tow_modp_usable(const tow_prime *prime) {
+    return prime != NULL && prime->guard == guard_of(prime);
+}
