@@ -7,8 +7,10 @@ BUILD := build
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-include mk/host.mk
-include $(filter-out mk/host.mk,$(sort $(wildcard mk/*.mk)))
+# The other files build on the definitions in these.
+FOUNDATIONS := mk/host.mk mk/test.mk mk/cross.mk mk/sim.mk
+include $(FOUNDATIONS)
+include $(filter-out $(FOUNDATIONS),$(sort $(wildcard mk/*.mk)))
 
 .PHONY: test lint setup clean
 

@@ -14,6 +14,16 @@ void run_tests(void);
 void check_record(int passed, int line);
 #define CHECK(condition) check_record((condition) ? 1 : 0, __LINE__)
 
+/* The simulator's cycle counter; always 0 on the host. */
+uint32_t test_cycles(void);
+
+/*
+ * Clear the free stack, make a call, then ask whether it left any 4-byte word of `secret` there.
+ * Only the simulators can tell: the host always says no.
+ */
+void test_stack_clear(void);
+int test_stack_holds(const void *secret, size_t size);
+
 /* A seeded generator for property tests. The state must not be 0. */
 uint32_t seeded_word(uint32_t *state);
 void seeded_bytes(uint32_t *state, void *out, size_t size);

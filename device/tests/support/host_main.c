@@ -11,6 +11,19 @@ void check_record(int passed, int line) {
     }
 }
 
+uint32_t test_cycles(void) {
+    return 0;
+}
+
+void test_stack_clear(void) {
+}
+
+int test_stack_holds(const void *secret, size_t size) {
+    (void)secret;
+    (void)size;
+    return 0;
+}
+
 int main(void) {
     run_tests();
     printf("%lu passed, %lu failed\n", passed_count, failed_count);

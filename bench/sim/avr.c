@@ -1,0 +1,127 @@
+/* The ATmega2560 and ATmega328P, on simavr, which counts their cycles exactly. */
+#include "machine.h"
+#include <simavr/sim_avr.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { DATA_OFFSET = 0x800000, FAMILY_MASK = 0x7F, FAMILY_ATMEGA2560 = 6 };
+enum { OUT_MASK = 0xFE0F, OUT_SPL = 0xBE0D, OUT_SPH = 0xBE0E };
+
+typedef struct {
+    machine core;
+    avr_t *chip;
+    uint32_t main;
+} atmega;
+
+static void log_errors(avr_t *chip, const int level, const char *format, va_list arguments) {
+    (void)chip;
+    if (level <= LOG_ERROR) {
+        vfprintf(stderr, format, arguments);
+    }
+}
+
+static uint32_t register_pair(const machine *core, unsigned low) {
+    const uint8_t *data = ((const atmega *)core)->chip->data;
+    return data[low] | (uint32_t)data[low + 1] << 8;
+}
+
+static uint32_t stack_top(machine *core) {
+    return DATA_OFFSET + register_pair(core, R_SPL) + 1;
+}
+
+static void run_to_main(atmega *cpu) {
+    machine *core = &cpu->core;
+    avr_t *chip = cpu->chip;
+    bool sp_is_half_written = false;
+    while (chip->pc != cpu->main) {
+        uint32_t address = chip->pc;
+        if (address >= core->program->flash_size) {
+            machine_fault(core, address, "a jump out of the program");
+        }
+        if (core->on_arrival != NULL) {
+            core->on_arrival(core, address);
+        }
+        unsigned out = (chip->flash[address] | (unsigned)chip->flash[address + 1] << 8) & OUT_MASK;
+        sp_is_half_written = out == OUT_SPH || (sp_is_half_written && out != OUT_SPL);
+        if (avr_run(chip) != cpu_Running || chip->pc == 0) {
+            machine_fault(core, address, "the core crashed");
+        }
+        core->cycles = chip->cycle;
+        if (core->cycles > MACHINE_CYCLE_LIMIT) {
+            machine_fault(core, address, "the program hangs");
+        }
+        if (!sp_is_half_written) {
+            machine_note_stack(core, address, stack_top(core));
+        }
+    }
+}
+
+static int call(machine *core, uint32_t address) {
+    static const uint8_t kept[] = {1,  2,  3,  4,  5,  6,  7,  8,  9,     10,   11,
+                                   12, 13, 14, 15, 16, 17, 28, 29, R_SPL, R_SPH};
+    atmega *cpu = (atmega *)core;
+    uint8_t *data = cpu->chip->data;
+    uint8_t before[sizeof kept];
+    for (size_t i = 0; i < sizeof kept; i++) {
+        before[i] = data[kept[i]];
+    }
+    uint32_t sp = register_pair(core, R_SPL);
+    for (unsigned i = 0; i < cpu->chip->address_size; i++) {
+        data[sp--] = (uint8_t)(cpu->main / 2 >> 8 * i);
+    }
+    data[R_SPL] = (uint8_t)sp;
+    data[R_SPH] = (uint8_t)(sp >> 8);
+    cpu->chip->pc = address;
+    run_to_main(cpu);
+    for (size_t i = 0; i < sizeof kept; i++) {
+        if (data[kept[i]] != before[i]) {
+            machine_fault(core, address, "a callee-saved register was not restored");
+        }
+    }
+    return (int16_t)register_pair(core, 24);
+}
+
+static uint32_t argument(machine *core, unsigned index) {
+    return register_pair(core, 24 - 2 * index);
+}
+
+static uint8_t *locate(const machine *core, uint32_t address, size_t size) {
+    const avr_t *chip = ((const atmega *)core)->chip;
+    if (address + size <= chip->flashend + 1) {
+        return chip->flash + address;
+    }
+    if (address < DATA_OFFSET || address - DATA_OFFSET + size > chip->ramend + 1U) {
+        die("no memory at 0x%x", address);
+    }
+    return chip->data + (address - DATA_OFFSET);
+}
+
+static void read_memory(machine *core, uint32_t address, void *out, size_t size) {
+    memcpy(out, locate(core, address, size), size);
+}
+
+static void write_memory(machine *core, uint32_t address, const void *data, size_t size) {
+    memcpy(locate(core, address, size), data, size);
+}
+
+machine *avr_boot(const image *program) {
+    static atmega cpu;
+    bool is_2560 = (program->flags & FAMILY_MASK) == FAMILY_ATMEGA2560;
+    cpu.core = (machine){.program = program,
+                         .stack_limit = image_address(program, "_end"),
+                         .data_offset = DATA_OFFSET,
+                         .call = call,
+                         .argument = argument,
+                         .stack_top = stack_top,
+                         .read = read_memory,
+                         .write = write_memory};
+    cpu.main = image_address(program, "main");
+    avr_global_logger_set(log_errors);
+    cpu.chip = avr_make_mcu_by_name(is_2560 ? "atmega2560" : "atmega328p");
+    if (cpu.chip == NULL || avr_init(cpu.chip) != 0) {
+        die("simavr does not know this chip");
+    }
+    write_memory(&cpu.core, 0, program->flash, program->flash_size);
+    run_to_main(&cpu);
+    return &cpu.core;
+}

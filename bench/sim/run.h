@@ -1,0 +1,17 @@
+/* The two kinds of program. Each function prints its findings and returns whether all was well. */
+#ifndef SIM_RUN_H
+#define SIM_RUN_H
+
+#include "machine.h"
+
+typedef struct {
+    bool profile, json, corrupt;
+} options;
+
+/* For a program with bench_setup and bench_run. */
+bool run_case(machine *core, const options *wanted);
+
+/* For a program with run_tests, linked with device/tests/support/sim_main.c. */
+bool run_tests(machine *core, const options *wanted);
+
+#endif

@@ -1,0 +1,31 @@
+# The simulator, and the portable tests on it. See docs/simulators.md.
+SIM := $(BUILD)/sim
+SIM_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(filter-out -Wpedantic,$(WARNINGS))
+TEST_CORES := m0plus atmega2560
+SIM_TESTS := $(wildcard device/tests/$(or $(TEST),*)_test.c bench/sim/tests/$(or $(TEST),*)_test.c)
+
+$(BUILD)/sim: $(wildcard bench/sim/*.[ch])
+	@mkdir -p $(@D)
+	@$(CC) $(SIM_CFLAGS) -O2 -g $(filter %.c,$^) -lunicorn -lsimavr -o $@
+
+# The simulator tells the hooks apart by address, so those with equal bodies must not be merged.
+$(BUILD)/%/sim_main.o: OBJECT_FLAGS := -fno-ipa-icf
+
+define sim_test_rules
+$(BUILD)/$1/%_test.elf: $(BUILD)/$1/%_test.o $(call cross_runtime,$1) $(BUILD)/$1/libtow.a \
+		$(call cross_objects,$1,$(TEST_SUPPORT) device/tests/support/sim_main.c)
+	@$$(call cross_link,$1)
+
+$(BUILD)/$1/bench/sim/tests/counter_test.elf: $(BUILD)/$1/bench/sim/tests/counted_$(ARCH_$1).o
+
+.PHONY: test-sim-$1
+test-sim-$1: $(SIM_TESTS:%.c=$(BUILD)/$1/%.elf) | $(SIM)
+	@$$(if $$^,,$$(error there is no device/tests/$(TEST)_test.c))
+	@for test in $$^; do printf '%s on $1: ' $$$$(basename $$$$test .elf); \
+		$(SIM) $(if $(PROFILE),--profile) $$$$test || exit 1; done
+endef
+$(foreach core,$(CORES),$(eval $(call sim_test_rules,$(core))))
+
+TESTS += test-sim
+.PHONY: test-sim
+test-sim: $(TEST_CORES:%=test-sim-%)
