@@ -34,6 +34,9 @@ extern "C" {
 /* The words of workspace that full-size arithmetic needs for keys of up to `bits` bits. */
 #define TOW_RSA_WORK_WORDS(bits) (4 * (((bits) + 31) / 32) + 2)
 
+/* Enough where the number to raise stays in the caller's memory, as a signature does. */
+#define TOW_RSA_SMALL_WORK_WORDS(bits) (3 * (((bits) + 31) / 32) + 2)
+
 typedef struct {
     const uint8_t *n;
     size_t n_size;
@@ -101,6 +104,7 @@ size_t tow_rsa_hint_size(const tow_rsa_claim *claim, tow_rsa_mode mode);
 typedef struct {
     tow_rsa_power power;
     uint32_t *work;
+    const uint8_t *borrowed;
     uint32_t bit;
     uint16_t reciprocal[3];
     uint8_t words, shift, secret, pass, row, step_rows;

@@ -8,7 +8,8 @@
  *             product it moves to the top, and the product grows over the words of x already used.
  *   operand   n words: the base while multiplying, and B^n - D otherwise. Loading each again when
  *             it is needed costs less than 1% and saves keeping both.
- *   number    n words: the base as the caller gave it, and in the end the result.
+ *   number    n words: the base as the caller gave it, and in the end the result. With a borrowed
+ *             base this part is left out, and the result goes to the operand.
  *
  * D is N shifted left until its top bit is set. Everything is reduced modulo D, a multiple of N.
  * The last operation always multiplies by the base; shifting that too leaves the result, shifted.
@@ -35,7 +36,11 @@ static uint32_t *factor_of(const tow_modexp *modexp) {
 }
 
 uint8_t *tow_modexp_number(const tow_modexp *modexp) {
-    return (uint8_t *)(operand_of(modexp) + modexp->words);
+    return (uint8_t *)(operand_of(modexp) + (modexp->borrowed != NULL ? 0 : modexp->words));
+}
+
+static const uint8_t *base_of(const tow_modexp *modexp) {
+    return modexp->borrowed != NULL ? modexp->borrowed : tow_modexp_number(modexp);
 }
 
 static void load_operand(const tow_modexp *modexp, const uint8_t *number, unsigned shift) {
@@ -89,7 +94,7 @@ static void begin_multiply(tow_modexp *modexp) {
         factor[i] = x[i];
         x[i] = 0;
     }
-    load_operand(modexp, tow_modexp_number(modexp), modexp->bit == 0 ? modexp->shift : 0);
+    load_operand(modexp, base_of(modexp), modexp->bit == 0 ? modexp->shift : 0);
     modexp->pass = MULTIPLY;
 }
 
@@ -122,7 +127,7 @@ static void start(tow_modexp *modexp) {
     const uint32_t *negated = operand_of(modexp) + modexp->words;
     load_divisor(modexp);
     tow_bignum_reciprocal(modexp->reciprocal, ~negated[-1], ~negated[-2]);
-    tow_bignum_load(modexp->work, tow_modexp_number(modexp), modexp->power.size);
+    tow_bignum_load(modexp->work, base_of(modexp), modexp->power.size);
     begin_square(modexp);
 }
 
@@ -153,6 +158,7 @@ static void next_pass(tow_modexp *modexp) {
 void tow_modexp_init(tow_modexp *modexp, const tow_rsa_power *power, uint32_t *work, int secret) {
     modexp->power = *power;
     modexp->work = work;
+    modexp->borrowed = NULL;
     modexp->words = (uint8_t)((power->size + 3) / 4);
     modexp->step_rows = (uint8_t)(PRODUCTS_PER_STEP / modexp->words);
     modexp->shift = (uint8_t)(8 * (4 * modexp->words - power->size));
@@ -196,7 +202,8 @@ tow_status tow_modexp_step(tow_modexp *modexp) {
 
 void tow_modexp_wipe(tow_modexp *modexp) {
     if (modexp->work != NULL) {
-        tow_wipe(modexp->work, (4 * (size_t)modexp->words + 2) * sizeof *modexp->work);
+        const uint8_t *end = tow_modexp_number(modexp) + modexp->words * sizeof(uint32_t);
+        tow_wipe(modexp->work, (size_t)(end - (const uint8_t *)modexp->work));
     }
     tow_wipe(modexp, sizeof *modexp);
 }

@@ -11,8 +11,17 @@
 void tow_modexp_init(tow_modexp *modexp, const tow_rsa_power *power, uint32_t *work, int secret);
 
 /*
+ * Optional, straight after init: reads the base from the caller's memory, which must stay as it is
+ * until the last step. `work` then need only be TOW_RSA_SMALL_WORK_WORDS long.
+ */
+static inline void tow_modexp_borrow_base(tow_modexp *modexp, const uint8_t *base) {
+    modexp->borrowed = base;
+}
+
+/*
  * Room for power.size bytes, inside the workspace. Before the first step the caller puts the base
- * there, big-endian and below the modulus; after the last, the result is there in the same form.
+ * there (unless it is borrowed), big-endian and below the modulus; after the last, the result is
+ * there in the same form.
  */
 uint8_t *tow_modexp_number(const tow_modexp *modexp);
 

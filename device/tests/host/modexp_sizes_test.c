@@ -1,88 +1,49 @@
 /* Exponentiation against bit-by-bit arithmetic, at every size and on the edges. */
 #include "math/modexp.h"
 #include "support/check.h"
+#include "support/naive_modexp.h"
 #include <stdlib.h>
 #include <string.h>
 
-/* Little-endian words, with one to spare for a sum. */
-typedef struct {
-    uint32_t word[TOW_RSA_MAX_SIZE / 4 + 1];
-} number;
-
 static uint32_t seed = 0x6D6F6478;
-static number modulus;
-static size_t size, words;
 static uint8_t n[TOW_RSA_MAX_SIZE];
+static size_t size;
 
-static number from_bytes(const uint8_t *bytes) {
-    number x = {{0}};
-    for (size_t i = 0; i < size; i++) {
-        x.word[i / 4] |= (uint32_t)bytes[size - 1 - i] << (8 * (i % 4));
-    }
-    return x;
-}
-
-static void add_mod(number *x, const number *y) {
-    uint64_t carry = 0;
-    for (size_t i = 0; i < words; i++) {
-        carry = (carry >> 32) + x->word[i] + y->word[i];
-        x->word[i] = (uint32_t)carry;
-    }
-    size_t top = words - 1;
-    while (top > 0 && x->word[top] == modulus.word[top]) {
-        top--;
-    }
-    if (x->word[top] >= modulus.word[top]) {
-        carry = 0;
-        for (size_t i = 0; i < words; i++) {
-            carry = (uint64_t)x->word[i] - modulus.word[i] - (carry >> 63);
-            x->word[i] = (uint32_t)carry;
-        }
-    }
-}
-
-static number multiply_mod(const number *x, const number *y) {
-    number product = {{0}};
-    for (size_t bit = 8 * size; bit-- > 0;) {
-        add_mod(&product, &product);
-        if (y->word[bit / 32] >> (bit % 32) & 1) {
-            add_mod(&product, x);
-        }
-    }
-    return product;
-}
-
-static number reference(const uint8_t *base, uint32_t half_exponent) {
-    number square = from_bytes(base), result = square;
-    for (; half_exponent != 0; half_exponent >>= 1) {
-        square = multiply_mod(&square, &square);
-        if (half_exponent & 1) {
-            result = multiply_mod(&result, &square);
-        }
-    }
-    return result;
-}
+enum { PUBLIC, SECRET, BORROWED };
 
 /* The workspace is dirty, and on the heap so that the sanitizer sees its exact ends. */
+static void check_way(int way, const tow_rsa_power *power, const uint8_t *base,
+                      const uint8_t *expected) {
+    size_t words =
+        way == BORROWED ? TOW_RSA_SMALL_WORK_WORDS(8 * size) : TOW_RSA_WORK_WORDS(8 * size);
+    uint32_t *work = malloc(words * sizeof *work);
+    tow_modexp modexp;
+    if (work == NULL) {
+        abort();
+    }
+    memset(work, 0xA5, words * sizeof *work);
+    tow_modexp_init(&modexp, power, work, way == SECRET);
+    if (way == BORROWED) {
+        tow_modexp_borrow_base(&modexp, base);
+    } else {
+        memcpy(tow_modexp_number(&modexp), base, size);
+    }
+    while (tow_modexp_step(&modexp) == TOW_PENDING) {
+    }
+    CHECK(tow_modexp_step(&modexp) == TOW_OK);
+    CHECK(memcmp(tow_modexp_number(&modexp), expected, size) == 0);
+    tow_modexp_wipe(&modexp);
+    CHECK(work[0] == 0 && memcmp(work, work + 1, (words - 1) * sizeof *work) == 0);
+    free(work);
+}
+
 static void check_power(const uint8_t *base, uint32_t half_exponent) {
     tow_rsa_power power = {.n = n, .half_exponent = half_exponent, .size = (uint16_t)size};
-    number expected = reference(base, half_exponent);
-    size_t work_size = TOW_RSA_WORK_WORDS(8 * size) * sizeof(uint32_t);
-    uint32_t *work = malloc(work_size);
-    for (int secret = 0; work != NULL && secret < 2; secret++) {
-        tow_modexp modexp;
-        memset(work, 0xA5, work_size);
-        tow_modexp_init(&modexp, &power, work, secret);
-        memcpy(tow_modexp_number(&modexp), base, size);
-        while (tow_modexp_step(&modexp) == TOW_PENDING) {
-        }
-        CHECK(tow_modexp_step(&modexp) == TOW_OK);
-        number result = from_bytes(tow_modexp_number(&modexp));
-        CHECK(memcmp(&result, &expected, sizeof result) == 0);
-        tow_modexp_wipe(&modexp);
-        CHECK(work[0] == 0 && memcmp(work, work + 1, work_size - sizeof *work) == 0);
+    uint8_t expected[TOW_RSA_MAX_SIZE];
+    naive_modexp(expected, base, &power);
+    for (int way = PUBLIC; way <= BORROWED; way++) {
+        check_way(way, &power, base, expected);
     }
-    free(work);
 }
 
 typedef void filler(uint32_t *state, void *out, size_t count);
@@ -102,11 +63,9 @@ static void ones(uint32_t *state, void *out, size_t count) {
 static void draw_modulus(size_t bits, filler *fill) {
     unsigned top = 1U << ((bits - 1) % 8);
     size = (bits + 7) / 8;
-    words = size / 4 + 1;
     fill(&seed, n, size);
     n[0] = (uint8_t)((n[0] & (top - 1)) | top);
     n[size - 1] |= 1;
-    modulus = from_bytes(n);
 }
 
 static void check_drawn_base(filler *fill, uint32_t half_exponent) {
