@@ -24,6 +24,9 @@
 /* A step does as many rows as come to this many word products. */
 #define PRODUCTS_PER_STEP 1408
 
+/* More than the stack that a step uses, which is under 128 bytes on Cortex-M0+ and AVR. */
+#define STEP_STACK_WORDS 40
+
 enum { START, SQUARE, REDUCE_SQUARE, MULTIPLY, REDUCE_PRODUCT, DONE };
 
 static uint32_t *operand_of(const tow_modexp *modexp) {
@@ -159,8 +162,12 @@ void tow_modexp_init(tow_modexp *modexp, const tow_rsa_power *power, uint32_t *w
     modexp->power = *power;
     modexp->work = work;
     modexp->borrowed = NULL;
-    modexp->words = (uint8_t)((power->size + 3) / 4);
-    modexp->step_rows = (uint8_t)(PRODUCTS_PER_STEP / modexp->words);
+    modexp->words = (uint8_t)((power->size + 3U) / 4);
+    /* A loop, because a division would link a routine of its own on small cores. */
+    modexp->step_rows = 1;
+    while ((modexp->step_rows + 1) * modexp->words <= PRODUCTS_PER_STEP) {
+        modexp->step_rows++;
+    }
     modexp->shift = (uint8_t)(8 * (4 * modexp->words - power->size));
     for (unsigned top = power->n[0]; top != 0 && top < 0x80; top <<= 1) {
         modexp->shift++;
@@ -174,11 +181,8 @@ void tow_modexp_init(tow_modexp *modexp, const tow_rsa_power *power, uint32_t *w
     modexp->row = 0;
 }
 
-tow_status tow_modexp_step(tow_modexp *modexp) {
+static void advance(tow_modexp *modexp) {
     size_t row = modexp->row, end = row + modexp->step_rows;
-    if (modexp->pass == DONE) {
-        return TOW_OK;
-    }
     if (modexp->pass == START) {
         start(modexp);
     }
@@ -196,6 +200,27 @@ tow_status tow_modexp_step(tow_modexp *modexp) {
     if (end == modexp->words) {
         modexp->row = 0;
         next_pass(modexp);
+    }
+}
+
+static void wipe_stack(void) {
+    volatile uint_fast32_t stack[STEP_STACK_WORDS];
+    for (size_t i = 0; i < STEP_STACK_WORDS; i++) {
+        stack[i] = 0;
+    }
+    (void)stack;
+}
+
+tow_status tow_modexp_step(tow_modexp *modexp) {
+    /* Calls through these are never inlined, so the second's frame covers what the first spilled.
+     */
+    void (*volatile call_advance)(tow_modexp *) = advance;
+    void (*volatile call_wipe_stack)(void) = wipe_stack;
+    if (modexp->pass != DONE) {
+        call_advance(modexp);
+    }
+    if (modexp->secret) {
+        call_wipe_stack();
     }
     return modexp->pass == DONE ? TOW_OK : TOW_PENDING;
 }

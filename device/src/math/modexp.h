@@ -6,7 +6,8 @@
 
 /*
  * Lays out `work`, which is TOW_RSA_WORK_WORDS long, for a modulus of 1024 to 4096 bits and an
- * exponent of at least 3. With `secret` set, no branch or address depends on the base.
+ * exponent of at least 3. With `secret` set, no branch or address depends on the base, and
+ * no step leaves a trace of it on the stack.
  */
 void tow_modexp_init(tow_modexp *modexp, const tow_rsa_power *power, uint32_t *work, int secret);
 
