@@ -2,6 +2,17 @@ module towrope
 
 go 1.26.0
 
-require golang.org/x/crypto v0.62.0
+require (
+	github.com/plgd-dev/go-coap/v3 v3.8.2
+	github.com/spf13/cobra v1.10.2
+	golang.org/x/crypto v0.62.0
+	golang.org/x/net v0.65.0
+	golang.org/x/time v0.16.0
+)
 
-require golang.org/x/sys v0.51.0 // indirect
+require (
+	github.com/inconshreveable/mousetrap v1.1.0 // indirect
+	github.com/spf13/pflag v1.0.9 // indirect
+	golang.org/x/exp v0.0.0-20261014143641-f0251eb4aa3e // indirect
+	golang.org/x/sys v0.51.0 // indirect
+)

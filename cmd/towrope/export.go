@@ -1,0 +1,33 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"towrope/internal/rsakey"
+)
+
+func exportCommand() *cobra.Command {
+	var key keyFlags
+	var name, out string
+	command := &cobra.Command{
+		Use:     "export --key FILE",
+		Short:   "Write a public key as C arrays and a tow_rsa_key",
+		Example: "  towrope export --key signer.pub.pem --name signer_key -o signer_key.h",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			entry, err := key.load(command)
+			if err != nil {
+				return err
+			}
+			header, err := rsakey.Export(*entry.RSA, name, key.minBits)
+			if err != nil {
+				return err
+			}
+			return writeOutput(command, out, header, []byte(rsakey.ExportMarker))
+		},
+	}
+	key.register(command)
+	command.Flags().StringVar(&name, "name", "public_key", "the C `IDENTIFIER` of the key")
+	command.Flags().StringVarP(&out, "out", "o", standardOutput, "`FILE` for the header, or - for standard output")
+	return command
+}

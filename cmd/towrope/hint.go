@@ -1,0 +1,83 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"towrope/hint"
+	"towrope/internal/rsakey"
+	"towrope/internal/rsasig"
+)
+
+type hintFlags struct {
+	key                            keyFlags
+	in, signature, mode, hash, out string
+	pss                            bool
+}
+
+func hintCommand() *cobra.Command {
+	var f hintFlags
+	command := &cobra.Command{
+		Use:   "hint --key FILE --in FILE --sig FILE -o FILE",
+		Short: "Check a signature and write its hint, for a device to use offline",
+		Long: "Check a signature and write its hint, for a device to use offline.\n" +
+			"Exits with 1 if the signature does not verify, and 2 for bad usage or input.",
+		Example: "  towrope hint --key signer.pub.pem --in app.bin --sig app.sig --mode witness -o app.hint",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return f.run(command) },
+	}
+	f.key.register(command)
+	flags := command.Flags()
+	flags.StringVar(&f.in, "in", "", "the signed `FILE`")
+	flags.StringVar(&f.signature, "sig", "", "`FILE` with the signature, as raw bytes")
+	flags.StringVar(&f.mode, "mode", "auto", "propagated, witness, propagated+witness, or auto for the fastest")
+	flags.StringVar(&f.hash, "hash", "sha256", "sha256, sha384 or sha512")
+	flags.BoolVar(&f.pss, "pss", false, "the padding is PSS, not PKCS#1 v1.5")
+	flags.StringVarP(&f.out, "out", "o", "", "`FILE` for the hint, or - for standard output")
+	require(command, "in", "sig", "out")
+	return command
+}
+
+func (f *hintFlags) run(command *cobra.Command) error {
+	request, err := f.verifiedRequest(command)
+	if err != nil {
+		return err
+	}
+	data, err := request.Hint()
+	if err != nil {
+		return err
+	}
+	const magicAndVersion = 3
+	if err := writeOutput(command, f.out, data, data[:magicAndVersion]); err != nil {
+		return err
+	}
+	command.PrintErrf("verified; wrote a %v hint of %d bytes\n", request.Kind, len(data))
+	return nil
+}
+
+func (f *hintFlags) verifiedRequest(command *cobra.Command) (*hint.RSARequest, error) {
+	scheme, err := rsasig.ParseScheme(f.hash, f.pss)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := f.key.load(command)
+	if err != nil {
+		return nil, err
+	}
+	if entry.PSSOnly && !f.pss {
+		return nil, fmt.Errorf("%s: the key is for PSS signatures only; add --pss", f.key.path)
+	}
+	request := &hint.RSARequest{Form: scheme.Form(), Key: *entry.RSA}
+	if request.Kind, err = rsakey.Mode(request.Key, f.mode); err != nil {
+		return nil, err
+	}
+	if request.Value, err = rsasig.ReadSignature(f.signature); err != nil {
+		return nil, err
+	}
+	digest, err := scheme.DigestFile(f.in)
+	if err != nil {
+		return nil, err
+	}
+	return request, rsasig.Verify(request.Key, scheme, digest, request.Value)
+}

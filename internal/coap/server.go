@@ -1,0 +1,208 @@
+package coap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"math/rand/v2"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/plgd-dev/go-coap/v3/message"
+	"github.com/plgd-dev/go-coap/v3/message/codes"
+)
+
+const (
+	// EchoKeySize is the length of Config.EchoKey.
+	EchoKeySize = 32
+	// MinCacheBytes leaves room for a few exchanges of the largest kind.
+	MinCacheBytes = 1 << 20
+
+	exchangeLifetime = 247 * time.Second // RFC 7252, section 4.8.2
+	maxDatagram      = 1 << 16
+)
+
+// Limits bound what clients can make a server spend.
+type Limits struct {
+	Rate       float64 // requests a second from one source, however many blocks each has; 0 for any
+	Burst      int     // requests that a source may make at once
+	CacheBytes int     // for unfinished transfers, and for replies that may have to be repeated
+}
+
+// Check names the first limit that makes no sense.
+func (l Limits) Check() error {
+	switch {
+	case l.Rate < 0 || math.IsNaN(l.Rate) || math.IsInf(l.Rate, 0):
+		return fmt.Errorf("the rate is %v; give requests a second, or 0 for no limit", l.Rate)
+	case l.Rate > 0 && l.Burst < 1:
+		return fmt.Errorf("the burst is %d; it must be at least 1", l.Burst)
+	case l.CacheBytes < MinCacheBytes:
+		return errors.New("the cache must have at least 1 MiB")
+	}
+	return nil
+}
+
+// Config describes a server.
+type Config struct {
+	Limits
+	EchoKey   []byte // secret; servers that share it honour each other's Echo values
+	Resources []Resource
+}
+
+// Server serves a fixed set of resources on one socket.
+type Server struct {
+	resources []Resource
+	routes    map[string]*route
+	seed      maphash.Seed
+	send      func([]byte, peer)
+	handlers  sync.WaitGroup
+
+	mutex     sync.Mutex // guards all below, and route.pending
+	echo      *echoIssuer
+	limiter   *limiter
+	uploads   *table[exchangeKey, []byte]
+	downloads *table[exchangeKey, *download]
+	replies   *table[datagramKey, *pastReply]
+	messageID uint16
+	closing   bool
+}
+
+type route struct {
+	Resource
+	pending int
+}
+
+// NewServer returns a server that is ready to serve.
+func NewServer(config Config) (*Server, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	if len(config.EchoKey) != EchoKeySize {
+		return nil, fmt.Errorf("the Echo key has %d bytes, not %d", len(config.EchoKey), EchoKeySize)
+	}
+	s := &Server{
+		resources: config.Resources,
+		routes:    map[string]*route{discovery.Path: {Resource: discovery}},
+		seed:      maphash.MakeSeed(),
+		echo:      newEchoIssuer(config.EchoKey),
+		limiter:   newLimiter(config.Rate, config.Burst),
+		uploads:   newTable[exchangeKey, []byte](config.CacheBytes/4, exchangeLifetime),
+		downloads: newTable[exchangeKey, *download](config.CacheBytes/2, exchangeLifetime),
+		replies:   newTable[datagramKey, *pastReply](config.CacheBytes/4, exchangeLifetime),
+		messageID: uint16(rand.Uint32()),
+	}
+	for _, resource := range config.Resources {
+		if s.routes[resource.Path] != nil {
+			return nil, fmt.Errorf("two resources have the path %s", resource.Path)
+		}
+		s.routes[resource.Path] = &route{Resource: resource}
+	}
+	return s, nil
+}
+
+// Serve answers requests until ctx ends or the socket fails. It lets running handlers reply, and
+// then closes conn.
+func (s *Server) Serve(ctx context.Context, conn *net.UDPConn) error {
+	socket := newSocket(conn)
+	s.send = socket.send
+	ctx, cancel := context.WithCancel(ctx)
+	closed := make(chan error, 1)
+	context.AfterFunc(ctx, func() {
+		s.mutex.Lock()
+		s.closing = true
+		s.mutex.Unlock()
+		s.handlers.Wait()
+		closed <- conn.Close()
+	})
+
+	err := s.receiveAll(ctx, socket)
+	if ctx.Err() != nil {
+		err = nil
+	}
+	cancel()
+	return errors.Join(err, <-closed)
+}
+
+func (s *Server) receiveAll(ctx context.Context, socket *socket) error {
+	buffer := make([]byte, maxDatagram)
+	for {
+		datagram, from, err := socket.receive(buffer)
+		if err != nil {
+			return fmt.Errorf("receiving CoAP: %w", err)
+		}
+		if reply := s.answer(ctx, &incoming{datagram: datagram, from: from, now: time.Now()}); reply != nil {
+			s.send(reply, from)
+		}
+	}
+}
+
+// answer returns the datagram to send back at once, if any.
+func (s *Server) answer(ctx context.Context, in *incoming) []byte {
+	if !in.decode() {
+		if in.Type == message.Confirmable { // a ping, or nothing that a server can use
+			return reset(in)
+		}
+		return nil
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if id, found := in.unknownCriticalOption(); found {
+		if in.Type == message.NonConfirmable {
+			return reset(in)
+		}
+		return s.reply(in, Refusal(codes.BadOption, "option %d is not understood", id))
+	}
+	in.readOptions()
+	if value, err := in.Options.GetBytes(message.Echo); err == nil {
+		if in.confirmed = s.echo.confirms(value, in.from.address.Addr(), in.now); !in.confirmed {
+			return s.challenge(in)
+		}
+	}
+	return s.route(ctx, in)
+}
+
+func (s *Server) route(ctx context.Context, in *incoming) []byte {
+	if in.Options.HasOption(message.ProxyURI) || in.Options.HasOption(message.ProxyScheme) {
+		return s.reply(in, Refusal(codes.ProxyingNotSupported, "this is not a proxy"))
+	}
+	route := s.routes[in.path]
+	if route == nil {
+		return s.reply(in, Refusal(codes.NotFound, "no such resource; see %s", discovery.Path))
+	}
+	if refusal, ok := in.check(&route.Resource); !ok {
+		return s.reply(in, refusal)
+	}
+	if route.Path != discovery.Path {
+		return s.transfer(ctx, in, route)
+	}
+	reply := s.reply(in, in.cut(links(s.resources, in.Options)))
+	if !in.confirmed && len(reply) > safeReplySize(len(in.datagram)) {
+		return s.challenge(in)
+	}
+	return reply
+}
+
+// reply encodes a response, in the acknowledgement if the request wants one.
+func (s *Server) reply(in *incoming, response Response) []byte {
+	out := message.Message{
+		Type: message.Acknowledgement, MessageID: in.MessageID, Token: in.Token,
+		Code: response.Code, Options: response.Options, Payload: response.Body,
+	}
+	if in.Type == message.NonConfirmable {
+		s.messageID++
+		out.Type, out.MessageID = message.NonConfirmable, int32(s.messageID)
+	}
+	return encode(out)
+}
+
+func (s *Server) challenge(in *incoming) []byte {
+	value := s.echo.issue(in.from.address.Addr(), in.now)
+	return s.reply(in, Response{Code: codes.Unauthorized}.with(message.Echo, value))
+}
+
+func reset(in *incoming) []byte {
+	return encode(message.Message{Type: message.Reset, MessageID: in.MessageID})
+}

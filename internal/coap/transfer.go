@@ -1,0 +1,179 @@
+package coap
+
+import (
+	"bytes"
+	"context"
+	"hash/maphash"
+	"log/slog"
+	"net/netip"
+	"runtime/debug"
+
+	"github.com/plgd-dev/go-coap/v3/message"
+	"github.com/plgd-dev/go-coap/v3/message/codes"
+)
+
+// Some clients, libcoap among them, send Echo only in the message that was challenged. Later
+// messages of that transfer are served without it, but could be spoofed, so what they can draw
+// from the server is capped.
+const (
+	maxUnconfirmedRepeats   = 4 // of one reply: MAX_RETRANSMIT
+	maxUnconfirmedDownloads = 3 // times the whole body
+)
+
+// exchangeKey tells block-wise transfers apart.
+type exchangeKey struct {
+	address netip.AddrPort
+	options uint64 // a hash of the path, the query and Request-Tag
+}
+
+// datagramKey finds duplicates by all their bytes rather than by message ID alone, since a device
+// that restarts may use the same IDs for other requests.
+type datagramKey struct {
+	address  netip.AddrPort
+	datagram uint64
+}
+
+type download struct {
+	whole     Response
+	request   uint64 // a hash of the request's body
+	allowance int    // the bytes left for messages without Echo
+}
+
+type pastReply struct {
+	datagram []byte // nil while the handler runs
+	repeats  int
+}
+
+func (s *Server) exchangeKey(in *incoming) exchangeKey {
+	var hash maphash.Hash
+	hash.SetSeed(s.seed)
+	for _, option := range in.Options {
+		if option.ID == message.URIPath || option.ID == message.URIQuery || option.ID == message.RequestTag {
+			maphash.WriteComparable(&hash, [2]int{int(option.ID), len(option.Value)})
+			_, _ = hash.Write(option.Value) // never fails
+		}
+	}
+	return exchangeKey{in.from.address, hash.Sum64()}
+}
+
+func (s *Server) datagramKey(in *incoming) datagramKey {
+	return datagramKey{in.from.address, maphash.Bytes(s.seed, in.datagram)}
+}
+
+// transfer takes a message to a resource that has a handler.
+func (s *Server) transfer(ctx context.Context, in *incoming, route *route) []byte {
+	if past := s.replies.get(s.datagramKey(in), in.now); past != nil {
+		return s.repeat(in, past)
+	}
+	if in.block1.offset > 0 {
+		return s.continueUpload(ctx, in, route)
+	}
+	if in.block2.offset > 0 && !in.block1.more {
+		bodiless := len(in.Payload) == 0
+		held := s.downloads.get(s.exchangeKey(in), in.now)
+		if held != nil && (bodiless || held.request == maphash.Bytes(s.seed, in.Payload)) {
+			return s.continueDownload(in, held)
+		}
+		if bodiless && in.Code != codes.GET {
+			return s.reply(in, Refusal(codes.RequestEntityIncomplete, "the exchange is forgotten; send the request again"))
+		}
+	}
+	if !in.confirmed {
+		return s.challenge(in)
+	}
+	if wait := s.limiter.charge(in.from.address.Addr(), in.now); wait > 0 {
+		return s.reply(in, Refusal(codes.TooManyRequests, "over the rate limit").withUint(message.MaxAge, wait))
+	}
+	return s.receiveBlock(ctx, in, route, nil)
+}
+
+func (s *Server) repeat(in *incoming, past *pastReply) []byte {
+	if past.datagram != nil && !in.confirmed && len(past.datagram) > safeReplySize(len(in.datagram)) {
+		if past.repeats == maxUnconfirmedRepeats {
+			return s.challenge(in)
+		}
+		past.repeats++
+	}
+	return past.datagram
+}
+
+func (s *Server) continueDownload(in *incoming, held *download) []byte {
+	part := in.cut(held.whole)
+	reply := s.reply(in, part)
+	if !in.confirmed && len(reply) > safeReplySize(len(in.datagram)) {
+		if held.allowance < len(part.Body) {
+			return s.challenge(in)
+		}
+		held.allowance -= len(part.Body)
+	}
+	return reply
+}
+
+func (s *Server) continueUpload(ctx context.Context, in *incoming, route *route) []byte {
+	body, offset := s.uploads.get(s.exchangeKey(in), in.now), in.block1.offset
+	switch {
+	case offset == len(body):
+		return s.receiveBlock(ctx, in, route, body)
+	case offset < len(body) && in.block1.more && bytes.HasPrefix(body[offset:], in.Payload):
+		return s.acknowledgeBlock(in) // sent again under a new message ID
+	}
+	return s.reply(in, Refusal(codes.RequestEntityIncomplete, "a block is missing; send the request again"))
+}
+
+func (s *Server) acknowledgeBlock(in *incoming) []byte {
+	return s.reply(in, Response{Code: codes.Continue}.withUint(message.Block1, in.block1.value()))
+}
+
+// receiveBlock adds the payload to the body so far, and starts the handler if that completes it.
+func (s *Server) receiveBlock(ctx context.Context, in *incoming, route *route, body []byte) []byte {
+	body = append(body, in.Payload...)
+	if in.block1.more {
+		s.uploads.put(s.exchangeKey(in), body, cap(body), in.now)
+		return s.remember(in, s.acknowledgeBlock(in))
+	}
+	if s.closing || route.pending >= route.MaxPending {
+		return s.reply(in, Refusal(codes.ServiceUnavailable, "overloaded or shutting down").withUint(message.MaxAge, 1))
+	}
+	if in.block1.present() {
+		s.uploads.remove(s.exchangeKey(in))
+	}
+	s.remember(in, nil)
+	route.pending++
+	in = in.detach()
+	s.handlers.Go(func() {
+		whole := represent(route.call(ctx, &Request{Options: in.Options, Body: body}), route.Format)
+		if reply := s.finish(in, route, body, whole); reply != nil {
+			s.send(reply, in.from)
+		}
+	})
+	return nil
+}
+
+// call keeps one bad request from taking every resource down.
+func (r *route) call(ctx context.Context, request *Request) (response Response) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a CoAP handler panicked", "path", r.Path, "cause", cause, "stack", string(debug.Stack()))
+			response = Refusal(codes.InternalServerError, "internal error")
+		}
+	}()
+	return r.Handle(ctx, request)
+}
+
+// finish keeps a response that takes several blocks, and returns the one that was asked for.
+func (s *Server) finish(in *incoming, route *route, request []byte, whole Response) []byte {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	route.pending--
+	if whole.succeeded() && len(whole.Body) > in.wantedBlock().size {
+		held := &download{whole, maphash.Bytes(s.seed, request), maxUnconfirmedDownloads * len(whole.Body)}
+		s.downloads.put(s.exchangeKey(in), held, cap(whole.Body), in.now)
+	}
+	return s.remember(in, s.reply(in, in.cut(whole)))
+}
+
+// remember keeps the reply to a message that changed something, so that a duplicate does not.
+func (s *Server) remember(in *incoming, reply []byte) []byte {
+	s.replies.put(s.datagramKey(in), &pastReply{datagram: reply}, cap(reply), in.now)
+	return reply
+}
