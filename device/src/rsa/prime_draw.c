@@ -1,0 +1,114 @@
+/*
+ * Draws the secret prime by Miller-Rabin. Each candidate is fresh rather than the last plus 2, so
+ * the result is uniform, and the time spent on the composites says nothing about it.
+ */
+#include "core/bytes.h"
+#include "core/entropy.h"
+#include "core/task_internal.h"
+#include "math/modp.h"
+#include <string.h>
+#include <tow/hash.h>
+
+/*
+ * A random 128-bit candidate that passes this many is composite with probability below 2^-128
+ * (Damgard, Landrock and Pomerance).
+ */
+#define ROUNDS 44
+
+static void draw_bytes(tow_prime_search *search, uint8_t out[32]) {
+    uint8_t counter[4];
+    tow_blake2s hash;
+    tow_store32_le(counter, search->draws++);
+    tow_blake2s_start(&hash);
+    tow_blake2s_update(&hash, search->seed, sizeof search->seed);
+    tow_blake2s_update(&hash, counter, sizeof counter);
+    tow_blake2s_finish(&hash, out);
+}
+
+static void begin_round(tow_prime_search *search) {
+    tow_prime *prime = search->prime;
+    uint32_t drawn[8];
+    if (search->round == 0) {
+        draw_bytes(search, (uint8_t *)drawn);
+        for (size_t i = 0; i < 4; i++) {
+            prime->value[i] = tow_load32_le((const uint8_t *)&drawn[i]);
+        }
+        prime->value[0] |= 1;
+        prime->value[3] |= UINT32_C(0x80000000);
+        tow_modp_prepare(prime);
+        tow_modp_one(search->one, prime);
+    }
+    /* Reducing 256 bits leaves no bias to speak of. */
+    draw_bytes(search, (uint8_t *)drawn);
+    memset(search->base, 0, sizeof search->base);
+    tow_modp_fold(search->base, prime, drawn, 8);
+    tow_wipe(drawn, sizeof drawn);
+    memcpy(search->power, search->one, sizeof search->power);
+    search->bit = 127;
+}
+
+/*
+ * With P - 1 = d * 2^s, the round passes if base^d is 1 or -1, or a later square is -1. Since s is
+ * secret, every set bit of P - 1 is taken for the end of d, until the next one shows otherwise.
+ */
+static void take_bit(tow_prime_search *search) {
+    const tow_prime *prime = search->prime;
+    uint32_t bit = prime->value[search->bit / 32] >> (search->bit % 32) & 1;
+    uint32_t other[4];
+
+    tow_modp_multiply(search->power, prime, search->power, search->power);
+    tow_modp_multiply(other, prime, search->base, search->power);
+    for (size_t i = 0; i < 4; i++) {
+        search->power[i] ^= (0 - bit) & (search->power[i] ^ other[i]);
+    }
+
+    memset(other, 0, sizeof other);
+    tow_modp_subtract(other, prime, other, search->one);
+    search->passed = (search->passed & ~bit) | tow_modp_equal(search->power, other) |
+                     (bit & tow_modp_equal(search->power, search->one));
+    tow_wipe(other, sizeof other);
+}
+
+static tow_status step(tow_task *task) {
+    tow_prime_search *search = (tow_prime_search *)task;
+    if (search->bit == 0) {
+        begin_round(search);
+        return TOW_PENDING;
+    }
+    take_bit(search);
+    if (--search->bit == 0) {
+        search->round = (uint8_t)(search->passed ? search->round + 1 : 0);
+    }
+    if (search->round < ROUNDS) {
+        return TOW_PENDING;
+    }
+    tow_modp_seal(search->prime);
+    return TOW_OK;
+}
+
+static void wipe(tow_task *task) {
+    tow_prime_search *search = (tow_prime_search *)task;
+    if (!tow_task_succeeded(task)) {
+        tow_wipe(search->prime, sizeof *search->prime);
+    }
+    tow_wipe((uint8_t *)search + sizeof *task, sizeof *search - sizeof *task);
+}
+
+tow_status tow_prime_draw_start(tow_prime_search *search, tow_prime *prime,
+                                const tow_random *random) {
+    memset(search, 0, sizeof *search);
+    tow_wipe(prime, sizeof *prime);
+    tow_status status = tow_entropy_seed(search->seed, random);
+    if (status != TOW_OK) {
+        return tow_task_refuse(&search->task, status);
+    }
+    search->prime = prime;
+    tow_task_begin(&search->task, step, wipe);
+    return TOW_PENDING;
+}
+
+tow_status tow_prime_draw(tow_prime *prime, const tow_random *random) {
+    tow_prime_search search;
+    tow_prime_draw_start(&search, prime, random);
+    return tow_task_finish(&search.task);
+}

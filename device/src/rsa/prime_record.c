@@ -1,0 +1,118 @@
+/* The secret prime at rest. The layout is in docs/wire-formats.md. */
+#include "core/bytes.h"
+#include "core/flash.h"
+#include "math/modp.h"
+#include <tow/hash.h>
+
+#define VERSION 1
+enum { VERSION_AT = 15, VALUE_AT = 16, CHECK_AT = 32, CHECK_SIZE = 16 };
+
+static const char label[VERSION_AT] TOW_FLASH = "towrope prime";
+
+static void encode(uint8_t record[TOW_PRIME_RECORD_SIZE], const uint32_t value[4]) {
+    uint8_t digest[32];
+    tow_blake2s hash;
+
+    tow_flash_copy(record, label, sizeof label);
+    record[VERSION_AT] = VERSION;
+    for (size_t i = 0; i < 4; i++) {
+        tow_store32_le(record + VALUE_AT + 4 * i, value[i]);
+    }
+    tow_blake2s_start(&hash);
+    tow_blake2s_update(&hash, record, CHECK_AT);
+    tow_blake2s_finish(&hash, digest);
+    memcpy(record + CHECK_AT, digest, CHECK_SIZE);
+    tow_wipe(digest, sizeof digest);
+}
+
+tow_status tow_prime_export(uint8_t record[TOW_PRIME_RECORD_SIZE], const tow_prime *prime) {
+    if (!tow_modp_usable(prime)) {
+        return TOW_ERR_PRIME;
+    }
+    encode(record, prime->value);
+    return TOW_OK;
+}
+
+static tow_status why_unreadable(const uint8_t *record, const uint8_t *expected) {
+    if (tow_equal(record, record + 1, TOW_PRIME_RECORD_SIZE - 1)) {
+        return TOW_ERR_STORAGE_BLANK;
+    }
+    if (tow_equal(record, expected, VERSION_AT) && record[VERSION_AT] != VERSION) {
+        return TOW_ERR_STORAGE_VERSION;
+    }
+    return TOW_ERR_STORAGE_DAMAGED;
+}
+
+/* A provisioning tool can put a right checksum on a blank value. */
+static int plausible(const uint32_t value[4]) {
+    uint32_t erased[4];
+    memset(erased, 0xFF, sizeof erased);
+    return (value[0] & value[3] >> 31 & ~tow_modp_equal(value, erased)) != 0;
+}
+
+tow_status tow_prime_import(tow_prime *prime, const uint8_t record[TOW_PRIME_RECORD_SIZE]) {
+    uint8_t expected[TOW_PRIME_RECORD_SIZE];
+    tow_status status = TOW_OK;
+
+    for (size_t i = 0; i < 4; i++) {
+        prime->value[i] = tow_load32_le(record + VALUE_AT + 4 * i);
+    }
+    encode(expected, prime->value);
+    if (!tow_equal(record, expected, sizeof expected)) {
+        status = why_unreadable(record, expected);
+    } else if (!plausible(prime->value)) {
+        status = TOW_ERR_PRIME;
+    }
+    tow_wipe(expected, sizeof expected);
+
+    if (status == TOW_OK) {
+        tow_modp_prepare(prime);
+        tow_modp_seal(prime);
+    } else {
+        tow_wipe(prime, sizeof *prime);
+    }
+    return status;
+}
+
+static int holds_record(const tow_storage *storage) {
+    return storage->page_size >= TOW_PRIME_RECORD_SIZE
+               ? storage->page_count > 0
+               : storage->page_size * storage->page_count >= TOW_PRIME_RECORD_SIZE;
+}
+
+static int write_record(const tow_storage *storage, const uint8_t *record) {
+    for (uint32_t offset = 0; offset < TOW_PRIME_RECORD_SIZE; offset += storage->page_size) {
+        if (storage->erase(storage->context, offset) != 0) {
+            return 0;
+        }
+    }
+    uint8_t stored[TOW_PRIME_RECORD_SIZE];
+    int written = storage->program(storage->context, 0, record, sizeof stored) == 0 &&
+                  storage->read(storage->context, 0, stored, sizeof stored) == 0 &&
+                  tow_equal(stored, record, sizeof stored);
+    tow_wipe(stored, sizeof stored);
+    return written;
+}
+
+tow_status tow_prime_store(const tow_storage *storage, const tow_prime *prime) {
+    uint8_t record[TOW_PRIME_RECORD_SIZE];
+    tow_status status = holds_record(storage) ? tow_prime_export(record, prime) : TOW_ERR_BUFFER;
+    if (status == TOW_OK && !write_record(storage, record)) {
+        status = TOW_ERR_STORAGE;
+    }
+    tow_wipe(record, sizeof record);
+    return status;
+}
+
+tow_status tow_prime_load(tow_prime *prime, const tow_storage *storage) {
+    uint8_t record[TOW_PRIME_RECORD_SIZE];
+    tow_status status = TOW_ERR_BUFFER;
+    tow_wipe(prime, sizeof *prime);
+    if (holds_record(storage)) {
+        status = storage->read(storage->context, 0, record, sizeof record) == 0
+                     ? tow_prime_import(prime, record)
+                     : TOW_ERR_STORAGE;
+    }
+    tow_wipe(record, sizeof record);
+    return status;
+}
