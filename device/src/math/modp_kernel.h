@@ -1,7 +1,7 @@
 /*
  * Montgomery arithmetic modulo the secret prime P, with R = 2^128. Numbers are four words, the
- * lowest first. P is odd, and 2^127 < P < 2^128 - 1. The kernels read only `value` and `inverse`
- * of the prime, are constant-time, and leave nothing on the stack.
+ * lowest first. P is odd, and 2^127 < P < 2^128 - 2^32. The kernels read only `value` and
+ * `inverse` of the prime, are constant-time, and leave nothing on the stack.
  */
 #ifndef TOW_MATH_MODP_KERNEL_H
 #define TOW_MATH_MODP_KERNEL_H
@@ -10,16 +10,33 @@
 #include <tow/prime.h>
 
 /*
- * For each of `count` >= 1 little-endian words w of `bytes`: residue = (residue + w + m * P) / 2^32,
- * with the m below 2^32 that makes the division exact. A residue of at most P + 1 stays so.
+ * For each of `count` >= 1 little-endian words w of `bytes`: residue = (residue + w + m * P) /
+ * 2^32, with the m below 2^32 that makes the division exact. A residue of at most P + 1 stays so.
  */
 void tow_modp_fold_portable(uint32_t residue[4], const tow_prime *prime, const uint32_t *bytes,
                             size_t count);
-#define tow_modp_fold tow_modp_fold_portable
 
 /* out = a * b / R mod P, fully reduced, for any a and for b < P. `out` may be either input. */
 void tow_modp_multiply_portable(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
                                 const uint32_t b[4]);
+
+#if defined(TOW_ARCH_ARMV6M)
+void tow_modp_fold_armv6m(uint32_t residue[4], const tow_prime *prime, const uint32_t *bytes,
+                          size_t count);
+void tow_modp_multiply_armv6m(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                              const uint32_t b[4]);
+#define tow_modp_fold tow_modp_fold_armv6m
+#define tow_modp_multiply tow_modp_multiply_armv6m
+#elif defined(TOW_ARCH_AVR)
+void tow_modp_fold_avr(uint32_t residue[4], const tow_prime *prime, const uint32_t *bytes,
+                       size_t count);
+void tow_modp_multiply_avr(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                           const uint32_t b[4]);
+#define tow_modp_fold tow_modp_fold_avr
+#define tow_modp_multiply tow_modp_multiply_avr
+#else
+#define tow_modp_fold tow_modp_fold_portable
 #define tow_modp_multiply tow_modp_multiply_portable
+#endif
 
 #endif

@@ -1,0 +1,207 @@
+/*
+ * The kernel of hash/blake2s_kernel.h for ARMv6-M. No branch or address depends on the data.
+ *
+ * The working state has rows a, b, c and d of four words. Rows a and c and the word d0 stay in
+ * registers. The other seven are on the stack, and pass through `word_b` and `word_d`.
+ */
+#include "core/arch.h"
+#ifdef TOW_ARCH_ARMV6M
+#include "armv6m.inc"
+#include "hash/blake2s_schedule.inc"
+
+/* From 0 to 10. Each round that is unrolled costs about 370 bytes and saves 39 cycles a block. */
+#ifndef TOW_BLAKE2S_UNROLLED_ROUNDS
+#define TOW_BLAKE2S_UNROLLED_ROUNDS 0
+#endif
+
+row_a0  .req r0
+row_a1  .req r1
+row_a2  .req r2
+scratch .req r3
+word_b  .req r4
+word_d  .req r5
+block   .req r6
+order   .req r7 /* Points into the schedule. Always 16 mod 32, so it is also a rotation by 16. */
+row_c0  .req r8
+row_c1  .req r9
+row_c2  .req r10
+row_c3  .req r11
+row_a3  .req r12
+row_d0  .req lr
+
+/* The frame: b0 to b3, d1 to d3, and the address of the state. */
+#define ROW_B 0
+#define ROW_D 12
+#define STATE 28
+#define ROW_SIZE 32
+
+.macro rotate word, bits
+    .if \bits == 16
+    rors    \word, order
+    .else
+    movs    scratch, #\bits
+    rors    \word, scratch
+    .endif
+.endm
+
+/* Half of the function G. `word` is the block's word, or in the loop its place in the schedule. */
+.macro half_mix a, c, word, d_bits, b_bits
+    .if unrolled
+    ldr     scratch, [block, #4 * \word]
+    .else
+    ldrb    scratch, [order, #16 + \word]
+    ldr     scratch, [block, scratch]
+    .endif
+    adds    scratch, word_b
+    add     row_a\a, scratch
+    .if \a == 3
+    mov     scratch, row_a3
+    eors    word_d, scratch
+    .else
+    eors    word_d, row_a\a
+    .endif
+    rotate  word_d, \d_bits
+    add     row_c\c, word_d
+    mov     scratch, row_c\c
+    eors    word_b, scratch
+    rotate  word_b, \b_bits
+.endm
+
+/* G on the given columns of rows a, c and d, and on the word of row b that is in `word_b`. */
+.macro mix a, c, d_column, first, second
+    .if \d_column == 0
+    mov     word_d, row_d0
+    .else
+    ldr     word_d, [sp, #ROW_D + 4 * \d_column]
+    .endif
+    half_mix \a, \c, \first, 16, 12
+    half_mix \a, \c, \second, 8, 7
+    .if \d_column == 0
+    mov     row_d0, word_d
+    .else
+    str     word_d, [sp, #ROW_D + 4 * \d_column]
+    .endif
+.endm
+
+.macro swap_b old, new
+    str     word_b, [sp, #ROW_B + 4 * \old]
+    ldr     word_b, [sp, #ROW_B + 4 * \new]
+.endm
+
+/* The diagonals are ordered so that b3 and then b0 stay in `word_b` from one mix to the next. */
+.macro round m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10, m11, m12, m13, m14, m15
+    mix     0, 0, 0, \m0, \m1
+    swap_b  0, 1
+    mix     1, 1, 1, \m2, \m3
+    swap_b  1, 2
+    mix     2, 2, 2, \m4, \m5
+    swap_b  2, 3
+    mix     3, 3, 3, \m6, \m7
+    mix     2, 0, 1, \m12, \m13
+    swap_b  3, 1
+    mix     0, 2, 3, \m8, \m9
+    swap_b  1, 2
+    mix     1, 3, 0, \m10, \m11
+    swap_b  2, 0
+    mix     3, 1, 2, \m14, \m15
+.endm
+
+.macro unrolled_round number, words:vararg
+    .if \number < TOW_BLAKE2S_UNROLLED_ROUNDS
+    round   \words
+    .endif
+.endm
+
+/* A row is 16 offsets into the block, then a byte that says whether another row follows. */
+.macro schedule_row number, words:vararg
+    .if \number >= TOW_BLAKE2S_UNROLLED_ROUNDS
+    .balign ROW_SIZE
+    .irp word, \words
+    .byte   4 * \word
+    .endr
+    .byte   \number != 9
+    .endif
+.endm
+
+/* word ^= its partner two rows down, which `load` brings, and the old state, now at `order`. */
+.macro finish_word word, offset, load, source:vararg
+    \load   scratch, \source
+    eors    \word, scratch
+    ldr     scratch, [order, #\offset]
+    eors    \word, scratch
+.endm
+
+function tow_blake2s_compress_armv6m
+    save_registers
+    movs    block, r1
+    ldr     r1, =tow_sha256_iv
+    ldm     r1!, {r4, r5, r7}
+    mov     row_c0, r4
+    mov     row_c1, r5
+    mov     row_c2, r7
+    ldm     r1!, {r4, r5}
+    mov     row_c3, r4
+    eors    r5, r2
+    mov     row_d0, r5
+    movs    r7, r0
+    ldm     r1, {r1, r2, r4}
+    eors    r2, r3
+    push    {r1, r2, r4, r7}
+    ldm     r7!, {r0-r3}
+    mov     row_a3, r3
+    ldm     r7, {r3-r5, r7}
+    push    {r3-r5, r7}
+    movs    word_b, r3
+
+    .if TOW_BLAKE2S_UNROLLED_ROUNDS > 0
+    movs    order, #16
+    b       1f
+    .ltorg                          /* The end of the function is out of a load's reach. */
+    .endif
+1:  .set unrolled, 1
+    for_each_round unrolled_round
+
+    .if TOW_BLAKE2S_UNROLLED_ROUNDS < 10
+    ldr     order, =schedule - 16
+    .set unrolled, 0
+2:  round   0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    adds    order, #ROW_SIZE
+    ldrb    scratch, [order]
+    cmp     scratch, #0
+    beq     3f
+    b       2b
+    .endif
+
+3:  ldr     order, [sp, #STATE]
+    mov     word_d, row_a3
+    finish_word row_a0, 0, mov, row_c0
+    finish_word row_a1, 4, mov, row_c1
+    finish_word row_a2, 8, mov, row_c2
+    finish_word word_d, 12, mov, row_c3
+    stm     order!, {r0-r2, word_d}
+    finish_word word_b, 0, mov, row_d0
+    stm     order!, {word_b}
+    add     sp, #4
+    pop     {r0-r2}
+    finish_word r0, 0, ldr, [sp]
+    finish_word r1, 4, ldr, [sp, #4]
+    finish_word r2, 8, ldr, [sp, #8]
+    stm     order!, {r0-r2}
+
+    add     sp, #12
+    .irp register, r0, r1, r2, r3
+    movs    \register, #0
+    .endr
+    push    {r0-r3}
+    push    {r0-r2}
+    add     sp, #32
+    restore_and_return
+    .ltorg
+    .size tow_blake2s_compress_armv6m, . - tow_blake2s_compress_armv6m
+
+    .section .rodata.tow_blake2s_schedule, "a", %progbits
+    .balign ROW_SIZE
+schedule:
+    for_each_round schedule_row
+
+#endif

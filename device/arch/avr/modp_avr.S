@@ -1,0 +1,174 @@
+/*
+ * The kernels of math/modp_kernel.h for AVR. No branch or address depends on a number.
+ *
+ * The sum stays in 16 registers. A step adds a digit of two bytes times the number at Z, column by
+ * column, and writes each column two registers down, so that dividing by 2^16 costs nothing.
+ * Registers go by their numbers, which lets the macros count along them.
+ */
+#include "core/arch.h"
+#ifdef TOW_ARCH_AVR
+#include "avr.inc"
+
+#define PRIME_INVERSE 16
+
+#define SUM 2 /* to r17 */
+#define digit_low 18
+#define digit_high 19
+#define BYTES 20 /* and r21: the latest even and odd bytes of the number at Z */
+#define spill_low 22 /* the two bytes that a step shifts out */
+#define spill_high 23
+#define count 24 /* and r25 */
+#define zero 28
+#define inverse 29
+
+.macro add_product x, y, low, middle, high
+    mul     \x, \y
+    add     \low, r0
+    adc     \middle, r1
+    adc     \high, zero
+.endm
+
+/* Moves the low two bytes of the sum aside, and fetches the low two at Z. */
+.macro begin_step
+    movw    spill_low, SUM
+    clr     SUM
+    clr     SUM + 1
+    ld      BYTES, Z
+    ldd     BYTES + 1, Z + 1
+.endm
+
+/* Byte `index` of the sum rides on a product, which frees its register for the column's carry. */
+.macro column
+    ldd     BYTES + index % 2, Z + index
+    mul     digit_low, BYTES + index % 2
+    add     r0, SUM + index
+    adc     r1, zero
+    clr     SUM + index
+    add     SUM + index - 2, r0
+    adc     SUM + index - 1, r1
+    adc     SUM + index, zero
+    add_product digit_high, (BYTES + 1 - index % 2), (SUM + index - 2), (SUM + index - 1), \
+        (SUM + index)
+.endm
+
+    .section .text.tow_modp_step_avr, "ax", @progbits
+
+/* Ends a step that was begun, with the digit that clears the spilled bytes. Z is the prime. */
+reduce_step:
+    mul     spill_low, inverse
+    mov     digit_low, r0
+    add_product digit_low, BYTES, spill_low, spill_high, SUM
+    add_product digit_low, (BYTES + 1), spill_high, SUM, (SUM + 1)
+    mul     spill_high, inverse
+    mov     digit_high, r0
+
+/* Ends a step in which the low byte of the digit has met the low two bytes at Z. */
+end_step:
+    add_product digit_high, BYTES, spill_high, SUM, (SUM + 1)
+    for_each 2, 15, column
+    mul     digit_high, BYTES + 1
+    add     SUM + 14, r0
+    adc     SUM + 15, r1
+    ret
+
+#ifdef __AVR_HAVE_JMP_CALL__
+#define CALL call
+#else
+#define CALL rcall
+#endif
+
+function tow_modp_fold_avr
+    save_registers
+    push    r24
+    push    r25
+    movw    XL, r24
+    for_each 0, 15, ld SUM + index, X+
+    movw    ZL, r22
+    movw    XL, r20
+    movw    count, r18
+    lsl     count
+    rol     count + 1
+    clr     zero
+    ldd     inverse, Z + PRIME_INVERSE
+1:  begin_step
+    ld      r0, X+
+    add     spill_low, r0
+    ld      r0, X+
+    adc     spill_high, r0
+    adc     SUM, zero
+    CALL    reduce_step
+    sbiw    count, 1
+    brne    1b
+    pop     XH
+    pop     XL
+    for_each 0, 15, st X+, SUM + index
+    restore_and_return
+    .size tow_modp_fold_avr, . - tow_modp_fold_avr
+
+/* One byte of sum = sum (+ or -) what `pointer` walks along, under a mask if there is one. */
+.macro combine_byte operation, pointer, mask
+    ld      r0, \pointer
+    .ifnb \mask
+    and     r0, \mask
+    .endif
+    \operation SUM + index, r0
+.endm
+
+#define a_end 29
+#define carry 22
+
+function tow_modp_multiply_avr
+    save_registers
+    push    r22
+    push    r23
+    movw    XL, r20
+    movw    ZL, r18
+    clr     zero
+    clr     SUM
+    clr     SUM + 1
+    for_each 1, 7, movw SUM + 2 * index, SUM
+    ldi     a_end, 16
+    add     a_end, XL
+
+    /* The low half of a * b goes to the stack, and the high half waits in `out`. */
+1:  ld      digit_low, X+
+    ld      digit_high, X+
+    begin_step
+    add_product digit_low, BYTES, spill_low, spill_high, SUM
+    add_product digit_low, (BYTES + 1), spill_high, SUM, (SUM + 1)
+    CALL    end_step
+    push    spill_low
+    push    spill_high
+    cpse    XL, a_end
+    rjmp    1b
+    movw    XL, r24
+    for_each 0, 15, st X+, SUM + index
+    sbiw    XL, 16
+    for_each 0, 15, pop SUM + 15 - index
+    for_each 0, 15, push zero
+    for_each 0, 15, pop r0
+
+    /* The low half divided by R is at most P, and the high half is below P. */
+    pop     ZH
+    pop     ZL
+    ldd     inverse, Z + PRIME_INVERSE
+    ldi     count, 8
+2:  begin_step
+    CALL    reduce_step
+    dec     count
+    brne    2b
+    clr     carry
+    clc
+    for_each 0, 15, combine_byte adc, X+
+    rol     carry
+
+    /* Take P off, and put it back if that went below zero. */
+    for_each 0, 15, combine_byte sbc, Z+
+    sbc     carry, zero
+    sbiw    ZL, 16
+    for_each 0, 15, combine_byte adc, Z+, carry
+    for_each 0, 15, st -X, SUM + 15 - index
+    restore_and_return
+    .size tow_modp_multiply_avr, . - tow_modp_multiply_avr
+
+#endif
