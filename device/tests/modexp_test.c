@@ -75,21 +75,23 @@ static void test_secret_timing(uint16_t size, uint8_t top_byte) {
  * With a base whose square is below N, and N = 1 (mod 2^32), the last word of quotient is the low
  * word of base^3 less that of the result. Compilers spill it, and it gives away part of the base.
  */
-__attribute__((noinline)) static void draw_known_quotient(uint32_t *quotient) {
+__attribute__((noinline)) static void draw_negated_quotient(uint32_t *quotient) {
     draw_modulus(128, 0x9D, 1);
     tow_store32_be(n + 124, 1);
     memset(base, 0, 68);
     seeded_bytes(&seed, base + 68, 60);
     raise_base(0);
     uint32_t low = tow_load32_be(base + 124);
-    *quotient = low * low * low - tow_load32_be(tow_modexp_number(&modexp) + 124);
+    *quotient = tow_load32_be(tow_modexp_number(&modexp) + 124) - low * low * low;
 }
 
+/* The word is kept negated until the check, or the test's own registers could leak it. */
 static void test_secret_stack(void) {
     static uint32_t quotient;
-    draw_known_quotient(&quotient);
+    draw_negated_quotient(&quotient);
     test_stack_clear();
     raise_base(1);
+    quotient = 0 - quotient;
     CHECK(!test_stack_holds(&quotient, sizeof quotient));
 }
 
