@@ -1,17 +1,7 @@
 /* The kernels of math/bignum.h for ARMv6-M. Their timing depends on `count` alone. */
 #include "core/arch.h"
 #ifdef TOW_ARCH_ARMV6M
-
-    .syntax unified
-    .thumb
-
-.macro function name
-    .section .text.\name, "ax", %progbits
-    .global \name
-    .type \name, %function
-    .balign 2
-\name:
-.endm
+#include "armv6m.inc"
 
 /*
  * The core multiplies into 32 bits only. Write the factor as f = up * 2^16 - down, with down below

@@ -1,13 +1,7 @@
 /* The kernels of math/bignum.h for AVR. Their timing depends on `count` alone. */
 #include "core/arch.h"
 #ifdef TOW_ARCH_AVR
-
-.macro function name
-    .section .text.\name, "ax", @progbits
-    .global \name
-    .type \name, @function
-\name:
-.endm
+#include "avr.inc"
 
 /* Both take the sum or number in r24, `in` in r22, the count in r20 and a word in r16 to r19. */
 #define count r20
