@@ -74,12 +74,12 @@ typedef struct {
     const tow_transport *transport;
     const tow_coap_request *request;
     uint8_t *buffer;
-    uint16_t buffer_size, message_id, request_tag;
+    uint16_t buffer_size, message_id, request_tag, acknowledged_id;
     uint32_t started_at, sent_at, timeout_ms;
     uint32_t body_size, uploaded, downloaded;
     uint8_t token[4], etag[8], echo[40];
     uint8_t etag_size, echo_size, upload_szx, download_szx;
-    uint8_t stage, transmissions, challenges, uploads;
+    uint8_t stage, resent, challenges, reuploads, has_acknowledged;
 } tow_coap;
 
 /*

@@ -31,7 +31,6 @@ typedef struct {
 } tow_helper_job;
 
 typedef struct {
-    tow_task task;
     uint32_t rest_ms; /* 60000 after tow_helpers_init; 0 asks every helper every time */
     uint8_t current;  /* the index of the helper that last gave a good hint */
     /* Private. */
@@ -48,12 +47,18 @@ typedef struct {
 tow_status tow_helpers_init(tow_helpers *helpers, tow_coap *coap, const tow_transport *transports,
                             size_t count);
 
-/*
- * Starts helpers->task, one job at a time, whose verdict is TOW_OK only if the job's task had that
- * verdict. When every helper has failed, it is the most telling cause: a hint's error before the
- * network's, and TOW_ERR_NO_HELPER if all were resting. Other errors end the job at once.
- */
+/* A list runs one job at a time: one that this displaces fails with TOW_ERR_STATE. */
 tow_status tow_helpers_start(tow_helpers *helpers, const tow_helper_job *job);
+
+/*
+ * Call it for as long as the job is TOW_PENDING. It gives TOW_OK only if the job's task did. When
+ * every helper has failed it gives the most telling cause: a hint's error before the network's,
+ * and TOW_ERR_NO_HELPER if all were resting. Other errors end the job at once.
+ */
+tow_status tow_helpers_step(tow_helpers *helpers, const tow_helper_job *job);
+
+/* Abandons a job that was started, and cancels its task. */
+void tow_helpers_cancel(tow_helpers *helpers, const tow_helper_job *job);
 
 #ifdef __cplusplus
 }

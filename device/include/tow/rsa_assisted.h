@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 /* Sets of modes, which combine with |. */
-#define TOW_RSA_ONLY(mode) (1u << (mode))
+#define TOW_RSA_ONLY(mode) (1U << (mode))
 #define TOW_RSA_EXACT (TOW_RSA_ONLY(TOW_RSA_UNAIDED) | TOW_RSA_ONLY(TOW_RSA_PROPAGATED))
 #define TOW_RSA_WITNESSED (TOW_RSA_ONLY(TOW_RSA_WITNESS) | TOW_RSA_ONLY(TOW_RSA_PROPAGATED_WITNESS))
 #define TOW_RSA_AUTO (TOW_RSA_EXACT | TOW_RSA_WITNESSED)
@@ -53,9 +53,8 @@ typedef struct tow_rsa_verifier {
     const tow_rsa_claim *claim;
     const tow_rsa_options *options;
     tow_status (*start_mode)(struct tow_rsa_verifier *verifier);
-    tow_task *running;
     tow_rsa_request request;
-    uint8_t header[TOW_HINT_HEADER_SIZE], header_size;
+    uint8_t can_fall_back, header[TOW_HINT_HEADER_SIZE], header_size;
     union {
         tow_task task;
         tow_rsa_exact exact;
@@ -95,11 +94,9 @@ typedef struct {
     tow_rsa_outcome outcome; /* read it once the task has ended */
     /* Private. */
     const tow_rsa_options *options;
-    tow_task *running;
     tow_rsa_partial partial;
     tow_rsa_request request;
     uint8_t *out;
-    uint8_t stage;
     union {
         tow_task task;
         tow_rsa_encryptor encryptor;

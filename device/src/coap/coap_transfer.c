@@ -1,0 +1,220 @@
+#include "coap/coap_transfer.h"
+#include "core/bytes.h"
+#include <string.h>
+
+/* A second challenge in a row is honest if the first value went stale on the way. */
+#define MAX_CHALLENGES 2
+#define MAX_REUPLOADS 3
+
+/* Block numbers have 20 bits, so this many bytes can be addressed at every block size. */
+#define MAX_BODY_SIZE ((uint32_t)16 << 20)
+
+static size_t block_size(uint8_t szx) {
+    return (size_t)16 << szx;
+}
+
+tow_status tow_coap_transfer_begin(tow_coap *coap) {
+    const tow_coap_request *request = coap->request;
+    coap->body_size = 0;
+    for (uint8_t i = 0; i < request->body_pieces; i++) {
+        if (request->body[i].size > MAX_BODY_SIZE - coap->body_size) {
+            return TOW_ERR_ARGUMENT;
+        }
+        coap->body_size += (uint32_t)request->body[i].size;
+    }
+    uint8_t szx = TOW_COAP_MAX_SZX;
+    while (szx > 0 && TOW_COAP_BUFFER_SIZE(block_size(szx)) > coap->buffer_size) {
+        szx--;
+    }
+    coap->upload_szx = coap->download_szx = szx;
+    coap->uploaded = coap->downloaded = 0;
+    coap->etag_size = coap->challenges = coap->reuploads = 0;
+    /* The id of the previous message: no recent exchange had the same. */
+    coap->request_tag = coap->message_id;
+    return TOW_PENDING;
+}
+
+/* Whether more of the body follows the current message. */
+static int more_to_upload(const tow_coap *coap) {
+    return coap->body_size - coap->uploaded > block_size(coap->upload_szx);
+}
+
+static void put_path(tow_coap_writer *writer, const char *path) {
+    while (*path != '\0') {
+        size_t size = 0;
+        while (path[size] != '\0' && path[size] != '/') {
+            size++;
+        }
+        tow_coap_put_option(writer, TOW_COAP_URI_PATH, (const uint8_t *)path, size);
+        path += path[size] == '/' ? size + 1 : size;
+    }
+}
+
+static void put_block(tow_coap_writer *writer, uint16_t option, uint32_t offset, uint8_t szx,
+                      int more) {
+    /* The offset is a multiple of 16 << szx, so this shift leaves the number in bits 4 and up. */
+    tow_coap_put_uint_option(writer, option, offset >> szx | (more ? 8U : 0U) | szx);
+}
+
+static void put_options(tow_coap_writer *writer, const tow_coap *coap) {
+    const tow_coap_request *request = coap->request;
+    int downloads = request->sink.write != NULL;
+    int in_blocks = coap->body_size > block_size(coap->upload_szx);
+
+    put_path(writer, request->path);
+    if (request->content_format != 0) {
+        tow_coap_put_uint_option(writer, TOW_COAP_CONTENT_FORMAT, request->content_format);
+    }
+    if (downloads && !more_to_upload(coap)) {
+        put_block(writer, TOW_COAP_BLOCK2, coap->downloaded, coap->download_szx, 0);
+    }
+    if (in_blocks && coap->uploaded < coap->body_size) {
+        put_block(writer, TOW_COAP_BLOCK1, coap->uploaded, coap->upload_szx, more_to_upload(coap));
+    }
+    if (coap->echo_size > 0) {
+        tow_coap_put_option(writer, TOW_COAP_ECHO, coap->echo, coap->echo_size);
+    }
+    if (in_blocks || (downloads && coap->body_size > 0)) {
+        tow_coap_put_uint_option(writer, TOW_COAP_REQUEST_TAG, coap->request_tag);
+    }
+}
+
+static void put_payload(tow_coap_writer *writer, const tow_coap *coap) {
+    uint8_t marker = TOW_COAP_PAYLOAD_MARKER;
+    uint32_t skip = coap->uploaded;
+    size_t wanted = block_size(coap->upload_szx);
+
+    tow_coap_put(writer, &marker, 1);
+    for (uint8_t i = 0; i < coap->request->body_pieces; i++) {
+        const tow_piece *piece = &coap->request->body[i];
+        if (skip >= piece->size) {
+            skip -= (uint32_t)piece->size;
+            continue;
+        }
+        size_t size = tow_min_size(piece->size - (size_t)skip, wanted);
+        tow_coap_put(writer, piece->data + skip, size);
+        wanted -= size;
+        skip = 0;
+    }
+}
+
+static size_t write_message(const tow_coap *coap) {
+    tow_coap_header(coap->buffer, TOW_COAP_CON, (uint8_t)coap->request->method, coap->message_id,
+                    sizeof coap->token);
+    tow_coap_writer writer = {coap->buffer + TOW_COAP_HEADER_SIZE,
+                              (size_t)coap->buffer_size - TOW_COAP_HEADER_SIZE, 0, 0};
+    tow_coap_put(&writer, coap->token, sizeof coap->token);
+    put_options(&writer, coap);
+    if (coap->uploaded < coap->body_size) {
+        put_payload(&writer, coap);
+    }
+    return writer.overflowed ? 0 : coap->buffer_size - writer.room;
+}
+
+size_t tow_coap_transfer_write(tow_coap *coap) {
+    size_t size = write_message(coap);
+    /* A long path leaves less room for the body. */
+    while (size == 0 && coap->upload_szx > 0) {
+        coap->upload_szx--;
+        size = write_message(coap);
+    }
+    return size;
+}
+
+static int shrink_upload(tow_coap *coap, const tow_coap_block *wish) {
+    if (!wish->present || wish->szx >= coap->upload_szx) {
+        return 0;
+    }
+    coap->upload_szx = wish->szx;
+    return 1;
+}
+
+/* Whether to go on after a 4.xx or 5.xx. Each case has its own bound. */
+static int recover(tow_coap *coap, const tow_coap_message *response) {
+    switch (response->code) {
+    case TOW_COAP_UNAUTHORIZED:
+        return response->echo.size > 0 && coap->challenges++ < MAX_CHALLENGES;
+    case TOW_COAP_TOO_LARGE:
+        coap->uploaded = 0;
+        return coap->downloaded == 0 && shrink_upload(coap, &response->block1);
+    case TOW_COAP_INCOMPLETE:
+        /* Only an ETag can show that the blocks to come belong with those in hand. */
+        coap->uploaded = 0;
+        return (coap->downloaded == 0 || coap->etag_size > 0) && coap->reuploads++ < MAX_REUPLOADS;
+    default:
+        return 0;
+    }
+}
+
+static tow_status take_continue(tow_coap *coap, const tow_coap_message *response) {
+    /* Without Block1, the server has taken one block for the whole body. */
+    if (!response->block1.present) {
+        return TOW_ERR_PROTOCOL;
+    }
+    coap->uploaded += (uint32_t)block_size(coap->upload_szx);
+    shrink_upload(coap, &response->block1);
+    return TOW_PENDING;
+}
+
+static int is_next_block(const tow_coap *coap, const tow_coap_message *response) {
+    const tow_coap_block *block = &response->block2;
+    if (!block->present) {
+        return coap->downloaded == 0;
+    }
+    size_t size = block_size(block->szx);
+    return block->szx <= coap->download_szx &&
+           block->number << (block->szx + 4) == coap->downloaded &&
+           (block->more ? response->payload.size == size : response->payload.size <= size);
+}
+
+static int keeps_etag(tow_coap *coap, const tow_piece *etag) {
+    if (coap->downloaded == 0 && etag->size > 0) {
+        memcpy(coap->etag, etag->data, etag->size);
+        coap->etag_size = (uint8_t)etag->size;
+    }
+    return etag->size == coap->etag_size &&
+           (etag->size == 0 || memcmp(coap->etag, etag->data, etag->size) == 0);
+}
+
+static tow_status take_body(tow_coap *coap, const tow_coap_message *response) {
+    const tow_sink *sink = &coap->request->sink;
+    const tow_piece *payload = &response->payload;
+    if (!is_next_block(coap, response) || !keeps_etag(coap, &response->etag)) {
+        return TOW_ERR_PROTOCOL;
+    }
+    if (payload->size > 0) {
+        tow_status status = sink->write(sink->context, payload->data, payload->size);
+        if (status != TOW_PENDING) {
+            return status == TOW_OK ? TOW_ERR_STATE : status;
+        }
+    }
+    if (!response->block2.more) {
+        return TOW_OK;
+    }
+    coap->downloaded += (uint32_t)payload->size;
+    coap->download_szx = response->block2.szx;
+    return coap->downloaded < MAX_BODY_SIZE ? TOW_PENDING : TOW_ERR_PROTOCOL;
+}
+
+tow_status tow_coap_transfer_take(tow_coap *coap, const tow_coap_message *response) {
+    coap->code = response->code;
+    if (response->echo.size > 0) {
+        memcpy(coap->echo, response->echo.data, response->echo.size);
+        coap->echo_size = (uint8_t)response->echo.size;
+    }
+    if (response->code == TOW_COAP_TOO_MANY_REQUESTS || response->code == TOW_COAP_UNAVAILABLE) {
+        return TOW_ERR_BUSY;
+    }
+    if (response->code / 32 != 2) {
+        return recover(coap, response) ? TOW_PENDING : TOW_ERR_REFUSED;
+    }
+    coap->challenges = 0;
+    if (more_to_upload(coap)) {
+        return take_continue(coap, response);
+    }
+    if (response->code == TOW_COAP_CONTINUE) {
+        return TOW_ERR_PROTOCOL;
+    }
+    coap->uploaded = coap->body_size;
+    return coap->request->sink.write == NULL ? TOW_OK : take_body(coap, response);
+}

@@ -1,0 +1,130 @@
+#include <string.h>
+#include <tow/helper.h>
+
+enum { CHOOSING, FETCHING, CHECKING };
+
+static int is_hint_error(tow_status status) {
+    return status <= TOW_ERR_HINT_FORMAT && status >= TOW_ERR_HINT_REJECTED;
+}
+
+static int is_network_error(tow_status status) {
+    return status <= TOW_ERR_TRANSPORT && status >= TOW_ERR_NO_HELPER;
+}
+
+static uint32_t now_ms(const tow_helpers *helpers) {
+    const tow_clock *clock = helpers->coap->clock;
+    return clock->now_ms(clock->context);
+}
+
+/* The helper whose turn it is. */
+static uint8_t candidate(const tow_helpers *helpers) {
+    unsigned index = (unsigned)helpers->current + helpers->asked;
+    return (uint8_t)(index < helpers->count ? index : index - helpers->count);
+}
+
+static tow_status feed_task(void *task, const uint8_t *piece, size_t size) {
+    return tow_task_feed(task, piece, size);
+}
+
+static tow_status ask_next(tow_helpers *helpers) {
+    while (helpers->asked < helpers->count && (helpers->resting >> candidate(helpers) & 1)) {
+        helpers->asked++;
+    }
+    if (helpers->asked == helpers->count) {
+        return (tow_status)helpers->failure;
+    }
+    helpers->stage = FETCHING;
+    return tow_coap_start(helpers->coap, &helpers->transports[candidate(helpers)],
+                          &helpers->request);
+}
+
+/* Moves on from a helper that failed, unless the failure was none of its doing. */
+static tow_status pass_over(tow_helpers *helpers, tow_status failure) {
+    if (!is_hint_error(failure) && !is_network_error(failure)) {
+        return failure;
+    }
+    /* Only silence earns a rest. Otherwise one bad signature could switch all help off. */
+    if (failure == TOW_ERR_TIMEOUT) {
+        helpers->resting |= (uint8_t)(1U << candidate(helpers));
+        helpers->resting_since = now_ms(helpers);
+    }
+    if (!is_hint_error((tow_status)helpers->failure)) {
+        helpers->failure = (int8_t)failure;
+    }
+    helpers->asked++;
+    helpers->stage = CHOOSING;
+    tow_task_cancel(helpers->job->task);
+    return helpers->job->start(helpers->job->context);
+}
+
+static tow_status advance(tow_helpers *helpers) {
+    if (helpers->stage == CHOOSING) {
+        return ask_next(helpers);
+    }
+    tow_task *task = helpers->stage == FETCHING ? &helpers->coap->task : helpers->job->task;
+    tow_status status = tow_task_step(task);
+    if (status != TOW_OK) {
+        return status == TOW_PENDING ? status : pass_over(helpers, status);
+    }
+    if (helpers->stage == FETCHING) {
+        helpers->stage = CHECKING;
+        return TOW_PENDING;
+    }
+    helpers->current = candidate(helpers);
+    return TOW_OK;
+}
+
+tow_status tow_helpers_init(tow_helpers *helpers, tow_coap *coap, const tow_transport *transports,
+                            size_t count) {
+    memset(helpers, 0, sizeof *helpers);
+    if (coap == NULL || (transports == NULL && count > 0) || count > TOW_MAX_HELPERS) {
+        return TOW_ERR_ARGUMENT;
+    }
+    helpers->rest_ms = 60000;
+    helpers->coap = coap;
+    helpers->transports = transports;
+    helpers->count = (uint8_t)count;
+    helpers->request.method = TOW_COAP_POST;
+    helpers->request.path = "hint";
+    helpers->request.sink.write = feed_task;
+    return TOW_OK;
+}
+
+tow_status tow_helpers_start(tow_helpers *helpers, const tow_helper_job *job) {
+    helpers->job = NULL;
+    tow_status status = job->start(job->context);
+    if (status != TOW_PENDING) {
+        return status == TOW_OK ? TOW_ERR_STATE : status;
+    }
+    if (helpers->resting != 0 && now_ms(helpers) - helpers->resting_since >= helpers->rest_ms) {
+        helpers->resting = 0;
+    }
+    helpers->job = job;
+    helpers->request.body = job->request;
+    helpers->request.body_pieces = job->request_pieces;
+    helpers->request.sink.context = job->task;
+    helpers->asked = 0;
+    helpers->stage = CHOOSING;
+    helpers->failure = TOW_ERR_NO_HELPER;
+    return TOW_PENDING;
+}
+
+tow_status tow_helpers_step(tow_helpers *helpers, const tow_helper_job *job) {
+    tow_status status = helpers->job == job ? advance(helpers) : TOW_ERR_STATE;
+    if (status == TOW_OK) {
+        helpers->job = NULL;
+    } else if (status != TOW_PENDING) {
+        tow_helpers_cancel(helpers, job);
+    }
+    return status;
+}
+
+void tow_helpers_cancel(tow_helpers *helpers, const tow_helper_job *job) {
+    if (helpers->job == job) {
+        if (helpers->stage == FETCHING) {
+            tow_task_cancel(&helpers->coap->task);
+        }
+        helpers->job = NULL;
+    }
+    tow_task_cancel(job->task);
+}

@@ -1,0 +1,154 @@
+#include "core/task_internal.h"
+#include "rsa/rsa_assist.h"
+
+enum { KIND_COMPLETED = 4, KIND_COMPLETED_WITNESSED = 5 };
+
+static tow_status step_unaided(tow_task *task) {
+    return tow_task_step(&((tow_rsa_assisted_encryptor *)task)->part.task);
+}
+
+static void wipe(tow_task *task) {
+    tow_rsa_assisted_encryptor *encryptor = (tow_rsa_assisted_encryptor *)task;
+    tow_task_cancel(&encryptor->part.task);
+    if (!tow_task_succeeded(task)) {
+        tow_wipe(encryptor->out, encryptor->partial.partial_size);
+    }
+}
+
+static void wipe_helped(tow_task *task) {
+    tow_rsa_assisted_encryptor *encryptor = (tow_rsa_assisted_encryptor *)task;
+    tow_helpers_cancel(encryptor->options->helpers, &encryptor->request.job);
+    wipe(task);
+}
+
+/* The partial ciphertext follows the words that the arithmetic uses. */
+static size_t arithmetic_words(size_t modulus_size) {
+    return TOW_RSA_WORK_WORDS(8 * modulus_size);
+}
+
+/* Turns the helpers' status into the encryptor's, falling back if they failed and it may. */
+static tow_status conclude(tow_rsa_assisted_encryptor *encryptor, tow_status helped) {
+    const tow_rsa_options *options = encryptor->options;
+    size_t size = encryptor->partial.partial_size;
+    if (helped == TOW_OK || helped == TOW_PENDING) {
+        return helped;
+    }
+    encryptor->outcome.help = helped;
+    if (!(options->modes & TOW_RSA_ONLY(TOW_RSA_UNAIDED))) {
+        return helped;
+    }
+    encryptor->outcome.mode = TOW_RSA_UNAIDED;
+    tow_task_begin(&encryptor->task, step_unaided, wipe);
+    return tow_rsa_complete_unaided_start(&encryptor->part.encryptor, encryptor->out, size,
+                                          &encryptor->partial, options->work,
+                                          arithmetic_words(size));
+}
+
+static tow_status step_helped(tow_task *task) {
+    tow_rsa_assisted_encryptor *encryptor = (tow_rsa_assisted_encryptor *)task;
+    return conclude(encryptor,
+                    tow_helpers_step(encryptor->options->helpers, &encryptor->request.job));
+}
+
+static int is_witnessed(const tow_rsa_assisted_encryptor *encryptor) {
+    return encryptor->outcome.mode == TOW_RSA_PROPAGATED_WITNESS;
+}
+
+static tow_status start_completion(void *context) {
+    tow_rsa_assisted_encryptor *encryptor = context;
+    return tow_rsa_complete_start(&encryptor->part.completion, encryptor->out,
+                                  encryptor->partial.partial_size, &encryptor->partial,
+                                  is_witnessed(encryptor) ? encryptor->options->prime : NULL);
+}
+
+static tow_status step_partial(tow_task *task) {
+    tow_rsa_assisted_encryptor *encryptor = (tow_rsa_assisted_encryptor *)task;
+    tow_status status = tow_task_step(&encryptor->part.task);
+    if (status != TOW_OK) {
+        return status;
+    }
+    tow_rsa_request *request = &encryptor->request;
+    tow_piece partial = {encryptor->partial.partial, encryptor->partial.partial_size};
+    tow_rsa_request_build(request,
+                          is_witnessed(encryptor) ? KIND_COMPLETED_WITNESSED : KIND_COMPLETED, 0,
+                          encryptor->partial.key, &partial);
+    request->job.context = encryptor;
+    request->job.start = start_completion;
+    request->job.task = &encryptor->part.task;
+    tow_task_begin(task, step_helped, wipe_helped);
+    return conclude(encryptor, tow_helpers_start(encryptor->options->helpers, &request->job));
+}
+
+static tow_status start_partial(tow_rsa_assisted_encryptor *encryptor,
+                                const tow_rsa_plaintext *plaintext) {
+    const tow_rsa_options *options = encryptor->options;
+    size_t size = encryptor->partial.partial_size;
+    if (options->work == NULL || options->work_words < TOW_RSA_ENCRYPT_WORK_WORDS(8 * size)) {
+        return TOW_ERR_BUFFER;
+    }
+    uint8_t *partial = (uint8_t *)(options->work + arithmetic_words(size));
+    encryptor->partial.key = plaintext->key;
+    encryptor->partial.partial = partial;
+    tow_task_begin(&encryptor->task, step_partial, wipe);
+    return tow_rsa_encrypt_partial_start(&encryptor->part.encryptor, partial, size, plaintext,
+                                         options->work, arithmetic_words(size));
+}
+
+static tow_status start_cheapest(tow_rsa_assisted_encryptor *encryptor, size_t out_size,
+                                 const tow_rsa_plaintext *plaintext) {
+    const tow_rsa_options *options = encryptor->options;
+    tow_rsa_key_info key;
+    tow_status status = tow_rsa_key_inspect(&key, plaintext->key);
+    if (status != TOW_OK) {
+        return status;
+    }
+    if (out_size < key.size) {
+        return TOW_ERR_BUFFER;
+    }
+    encryptor->partial.partial_size = key.size;
+
+    unsigned modes = options->modes & ~TOW_RSA_ONLY(TOW_RSA_WITNESS);
+    if (modes != 0 && key.exponent_is_factor) {
+        modes = TOW_RSA_ONLY(TOW_RSA_UNAIDED);
+    }
+    status = tow_rsa_choose_mode(&encryptor->outcome.mode, modes, &key, options);
+    if (status != TOW_OK) {
+        return status;
+    }
+    if (encryptor->outcome.mode != TOW_RSA_UNAIDED) {
+        return start_partial(encryptor, plaintext);
+    }
+    tow_task_begin(&encryptor->task, step_unaided, wipe);
+    return tow_rsa_encrypt_start(&encryptor->part.encryptor, encryptor->out, key.size, plaintext,
+                                 options->work, options->work_words);
+}
+
+tow_status tow_rsa_encrypt_assisted_start(tow_rsa_assisted_encryptor *encryptor, uint8_t *out,
+                                          size_t out_size, const tow_rsa_plaintext *plaintext,
+                                          const tow_rsa_options *options) {
+    encryptor->outcome.mode = TOW_RSA_UNAIDED;
+    encryptor->outcome.help = TOW_OK;
+    if (out == NULL || plaintext == NULL || plaintext->key == NULL || options == NULL) {
+        return tow_task_refuse(&encryptor->task, TOW_ERR_ARGUMENT);
+    }
+    encryptor->options = options;
+    encryptor->out = out;
+    tow_status status = start_cheapest(encryptor, out_size, plaintext);
+    if (status == TOW_PENDING) {
+        return status;
+    }
+    tow_wipe(out, out_size);
+    return tow_task_refuse(&encryptor->task, status);
+}
+
+tow_status tow_rsa_encrypt_assisted(tow_rsa_outcome *outcome, uint8_t *out, size_t out_size,
+                                    const tow_rsa_plaintext *plaintext,
+                                    const tow_rsa_options *options) {
+    tow_rsa_assisted_encryptor encryptor;
+    tow_rsa_encrypt_assisted_start(&encryptor, out, out_size, plaintext, options);
+    tow_status status = tow_task_finish(&encryptor.task);
+    if (outcome != NULL) {
+        *outcome = encryptor.outcome;
+    }
+    return status;
+}
