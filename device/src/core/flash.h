@@ -11,11 +11,13 @@
 #define tow_flash_copy memcpy_P
 #define tow_flash_u8(address) pgm_read_byte(address)
 #define tow_flash_u32(address) pgm_read_dword(address)
+#define tow_flash_pointer(type, address) ((type)pgm_read_word(address))
 #else
 #define TOW_FLASH
 #define tow_flash_copy memcpy
 #define tow_flash_u8(address) (*(address))
 #define tow_flash_u32(address) (*(address))
+#define tow_flash_pointer(type, address) (*(address))
 #endif
 
 #endif

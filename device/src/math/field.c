@@ -1,0 +1,80 @@
+#include "math/field.h"
+#include "math/bignum.h"
+#include <tow/platform.h>
+
+#define STACK_REACH 640
+
+void tow_field_negate(const tow_field *field, uint32_t *out, const uint32_t *a) {
+    uint32_t zero[TOW_FIELD_MAX_WORDS];
+    tow_field_set(field, zero, 0);
+    tow_field_subtract(field, out, zero, a);
+}
+
+int tow_field_load(const tow_field *field, uint32_t *out, const uint8_t *in) {
+    tow_bignum_load(out, in, tow_field_size(field));
+    return tow_field_contains(field, out);
+}
+
+void tow_field_store(const tow_field *field, uint8_t *out, const uint32_t *a) {
+    tow_bignum_store(out, a, tow_field_size(field));
+}
+
+int tow_field_contains(const tow_field *field, const uint32_t *number) {
+    const uint32_t *modulus = tow_field_modulus(field);
+    uint64_t total = 1;
+    for (size_t i = 0; i < tow_field_words(field); i++) {
+        total = (total + number[i] + (uint32_t)~tow_flash_u32(&modulus[i])) >> 32;
+    }
+    return 1 - (int)total;
+}
+
+void tow_field_reduce(const tow_field *field, uint32_t *number) {
+    uint32_t zero[TOW_FIELD_MAX_WORDS];
+    tow_field_set(field, zero, 0);
+    tow_field_add(field, number, number, zero);
+}
+
+void tow_field_set(const tow_field *field, uint32_t *out, uint32_t value) {
+    for (size_t i = tow_field_words(field) - 1; i > 0; i--) {
+        out[i] = 0;
+    }
+    out[0] = value;
+}
+
+void tow_field_copy(const tow_field *field, uint32_t *out, const uint32_t *a) {
+    for (size_t i = tow_field_words(field); i-- > 0;) {
+        out[i] = a[i];
+    }
+}
+
+void tow_field_copy_if(const tow_field *field, uint32_t *out, const uint32_t *a, int condition) {
+    uint32_t mask = 0 - (uint32_t)condition;
+    for (size_t i = tow_field_words(field); i-- > 0;) {
+        out[i] ^= (out[i] ^ a[i]) & mask;
+    }
+}
+
+static int is_zero_word(uint32_t word) {
+    return (int)((~word & (word - 1)) >> 31);
+}
+
+int tow_field_is_zero(const tow_field *field, const uint32_t *a) {
+    uint32_t bits = 0;
+    for (size_t i = tow_field_words(field); i-- > 0;) {
+        bits |= a[i];
+    }
+    return is_zero_word(bits);
+}
+
+int tow_field_equal(const tow_field *field, const uint32_t *a, const uint32_t *b) {
+    uint32_t bits = 0;
+    for (size_t i = tow_field_words(field); i-- > 0;) {
+        bits |= a[i] ^ b[i];
+    }
+    return is_zero_word(bits);
+}
+
+void tow_field_wipe_stack(void) {
+    uint32_t below[STACK_REACH / 4];
+    tow_wipe(below, sizeof below);
+}
