@@ -21,8 +21,8 @@ TOOLS_atmega328p := avr-
 ARCH_atmega328p := avr
 MACHINE_atmega328p := -mmcu=atmega328p
 
-# avr-gcc 5 warns of sign changes that cannot happen.
-WARNINGS_avr := -Wno-sign-conversion
+# avr-gcc 5 warns of conversions that cannot change a value. make lint checks them with clang.
+WARNINGS_avr := -Wno-conversion
 
 # Each takes a core. The linker's inputs are the rule's objects, then its libraries.
 cross_cc = $(TOOLS_$1)gcc $(MACHINE_$1)

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_DEPTH = 256 };
 
@@ -105,11 +104,15 @@ void profile_print(void) {
     }
 }
 
-uint64_t profile_longest(const char *name) {
+void profile_print_json(void) {
+    const char *separator = "";
+    putchar('[');
     for (const account *row = accounts; row < accounts + account_count; row++) {
-        if (row->calls > 0 && strcmp(row->function->name, name) == 0) {
-            return row->longest;
+        if (row->calls > 0) {
+            printf("%s\n{\"name\": \"%s\", \"total\": %" PRIu64 ", \"longest\": %" PRIu64 "}",
+                   separator, row->function->name, row->total, row->longest);
+            separator = ",";
         }
     }
-    return 0;
+    putchar(']');
 }

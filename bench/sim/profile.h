@@ -10,7 +10,7 @@ void profile_stop(const machine *core);
 
 void profile_print(void);
 
-/* The cycles of a function's longest call, with all that it called; 0 if it never ran. */
-uint64_t profile_longest(const char *name);
+/* The cycles of each function with all that it called: in total, and in its longest call. */
+void profile_print_json(void);
 
 #endif

@@ -73,10 +73,10 @@ bool run_case(machine *core, const options *wanted) {
 
     if (wanted->json) {
         printf("{\"cycles\": %" PRIu64 ", \"setup_cycles\": %" PRIu64
-               ", \"stack\": %u, \"heap\": %u, \"longest_feed\": %" PRIu64
-               ", \"longest_step\": %" PRIu64 "}\n",
-               cycles, setup_cycles, stack, heap_used(core), profile_longest("tow_task_feed"),
-               profile_longest("tow_task_step"));
+               ", \"stack\": %u, \"heap\": %u, \"functions\": ",
+               cycles, setup_cycles, stack, heap_used(core));
+        profile_print_json();
+        puts("}");
     } else {
         printf("%" PRIu64 " cycles, %u bytes of stack, %u of heap\n", cycles, stack,
                heap_used(core));

@@ -1,0 +1,47 @@
+/* What every case defines, and what most of them need. See docs/benchmarks.md. */
+#ifndef TOW_BENCH_H
+#define TOW_BENCH_H
+
+#include "core/flash.h"
+#include "support/check.h"
+#include <tow/prime.h>
+
+/* What a device does once in its life, then the operation. Each returns 1 on success. */
+int bench_setup(void);
+int bench_run(void);
+
+/* AVR cannot point into flash, so there a hint always comes in pieces. */
+#if defined(__AVR__) && !defined(BENCH_PIECE_SIZE)
+#define BENCH_PIECE_SIZE 64
+#endif
+
+/* Feeds a hint that lies in flash. Errors stick, so they show in the verdict. */
+static inline void bench_feed(tow_task *task, const uint8_t *hint, size_t size) {
+#ifdef BENCH_PIECE_SIZE
+    uint8_t piece[BENCH_PIECE_SIZE] __attribute__((aligned(4)));
+    for (size_t offset = 0; offset < size; offset += sizeof piece) {
+        size_t piece_size = size - offset < sizeof piece ? size - offset : sizeof piece;
+        tow_flash_copy(piece, hint + offset, piece_size);
+        tow_task_feed(task, piece, piece_size);
+    }
+#else
+    tow_task_feed(task, hint, size);
+#endif
+}
+
+/* Takes each step by itself, so that the simulator sees the longest. */
+static inline int bench_finish(tow_task *task) {
+    tow_status status = TOW_PENDING;
+    while (status == TOW_PENDING) {
+        status = tow_task_step(task);
+    }
+    return status == TOW_OK;
+}
+
+static inline int bench_draw_prime(tow_prime *prime) {
+    uint32_t seed = 1;
+    tow_random random = seeded_random(&seed);
+    return tow_prime_draw(prime, &random) == TOW_OK;
+}
+
+#endif

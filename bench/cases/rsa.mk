@@ -1,0 +1,8 @@
+$(call bench_case,rsa2048-unaided,$(BENCH_CORES),rsa_exact.c,rsa2048)
+$(call bench_case,rsa2048-propagated,$(BENCH_CORES),rsa_exact.c,rsa2048-propagated,-DPROPAGATED)
+$(call bench_case,rsa2048-witness,$(BENCH_CORES) atmega328p,rsa_witness.c,rsa2048)
+$(call bench_case,rsa2048-witness-streamed,m0plus,rsa_witness.c,rsa2048,-DBENCH_PIECE_SIZE=64)
+$(call bench_case,rsa2048-witness-pss,$(BENCH_CORES),rsa_witness.c,rsa2048-pss,-DPSS)
+$(call bench_case,rsa2048-propagated-witness,$(BENCH_CORES),rsa_witness.c,rsa2048-propagated-witness,-DPROPAGATED)
+$(call bench_case,rsa4096-witness,$(BENCH_CORES),rsa_witness.c,rsa4096)
+$(call bench_case,rsa2048-encrypt-propagated,$(BENCH_CORES),rsa_encrypt.c,rsa2048-encrypt)

@@ -1,0 +1,22 @@
+/* wolfSSL at its fastest on Cortex-M0+: unrolled single-precision code in Thumb assembly. */
+#define WOLFCRYPT_ONLY
+#define SINGLE_THREADED
+#define NO_FILESYSTEM
+#define WOLFSSL_NO_SOCK
+#define NO_DH
+#define NO_DSA
+#define WC_NO_HARDEN
+
+#define SP_WORD_SIZE 32
+#define WOLFSSL_SP_MATH
+#define WOLFSSL_SP_ASM
+#define WOLFSSL_SP_ARM_THUMB_ASM
+#define WOLFSSL_SP_NO_MALLOC
+
+#ifdef RSA_BITS
+#define WOLFSSL_HAVE_SP_RSA
+#define SP_INT_BITS RSA_BITS
+#if RSA_BITS == 4096
+#define WOLFSSL_SP_4096
+#endif
+#endif

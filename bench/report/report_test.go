@@ -1,0 +1,68 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func sample() *report {
+	r := &report{Version: formatVersion}
+	r.keepFastest(&result{Core: "c", Name: "ours", Cycles: 1000, RAM: 769, functions: []function{{Name: "pad", Total: 200}}})
+	for _, cycles := range []uint64{9000, 7999, 8500} {
+		r.keepFastest(&result{Core: "c", Name: "peer", Cycles: cycles})
+	}
+	return r
+}
+
+func TestTargetsAreJudgedAgainstTheFastestPeer(t *testing.T) {
+	r := sample()
+	err := r.apply(subject{
+		Baselines: map[string][]string{"c/ours*": {"peer"}},
+		Parts:     []part{{Name: "ours-bare", Of: "ours", Less: "pad"}},
+		Targets: []target{
+			{Core: "c", Case: "ours", Speedup: 8, Cycles: 1000, RAM: 768},
+			{Core: "c", Case: "ours-bare", Speedup: 8},
+		},
+	})
+	want := []outcome{
+		{"ours on c", "at least 8x", "7.99x", false},
+		{"ours on c", "at most 1,000 cycles", "1,000", true},
+		{"ours on c", "at most 768 B of RAM", "769", false},
+		{"ours-bare on c", "at least 8x", "9.99x", true},
+	}
+	if err != nil || !slices.Equal(r.Targets, want) {
+		t.Errorf("got %v, %v; want %v", r.Targets, err, want)
+	}
+}
+
+func TestWhatWasNotMeasuredIsAnError(t *testing.T) {
+	for name, s := range map[string]subject{
+		"baseline": {Baselines: map[string][]string{"c/ours": {"absent"}}},
+		"function": {Parts: []part{{Name: "bare", Of: "ours", Less: "absent"}}},
+		"case":     {Targets: []target{{Core: "c", Case: "absent", RAM: 1}}},
+	} {
+		if err := sample().apply(s); err == nil || !strings.Contains(err.Error(), "absent") {
+			t.Errorf("a missing %s gave %v", name, err)
+		}
+	}
+}
+
+func TestRefreshReplacesOnlyTheTables(t *testing.T) {
+	page, saved := filepath.Join(t.TempDir(), "page.md"), filepath.Join(t.TempDir(), "bench.json")
+	if err := sample().save(saved); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(page, []byte("above\n"+docsStart+"stale\n"+docsEnd+"below\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := refreshDocs(page, saved); err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(filepath.Clean(page))
+	if want := "above\n" + docsStart + sample().tables() + docsEnd + "below\n"; err != nil || string(text) != want {
+		t.Errorf("got %q, %v; want %q", text, err, want)
+	}
+}

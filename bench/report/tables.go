@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	docsStart = "<!-- make bench-docs writes from here -->\n"
+	docsEnd   = "<!-- to here -->\n"
+)
+
+// grouped writes a number with commas, and nothing for zero.
+func grouped(n uint64) string {
+	if n == 0 {
+		return ""
+	}
+	digits := strconv.FormatUint(n, 10)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// table lays rows out as Markdown that lines up in a terminal too. The first row is the heading,
+// and the columns after the first textColumns align right.
+func table(title string, textColumns int, rows [][]string) string {
+	lines := make([]string, len(rows)+1)
+	for column := range rows[0] {
+		width := 0
+		for _, row := range rows {
+			width = max(width, len(row[column]))
+		}
+		rule := strings.Repeat("-", width-1) + ":"
+		if column < textColumns {
+			rule, width = strings.Repeat("-", width), -width
+		}
+		cells := make([]string, 0, len(lines))
+		for _, row := range rows {
+			cells = append(cells, row[column])
+		}
+		for i, cell := range slices.Insert(cells, 1, rule) {
+			lines[i] += fmt.Sprintf("| %*s ", width, cell)
+		}
+	}
+	return "\n### " + title + "\n\n" + strings.Join(lines, "|\n") + "|\n"
+}
+
+func (c *result) row() []string {
+	speedup := ""
+	if c.Speedup != 0 {
+		speedup = times(c.Speedup)
+	}
+	return []string{
+		strings.TrimSpace(c.Name + " " + c.PeerOpt), grouped(c.Cycles), speedup, grouped(c.RAM),
+		grouped(c.Flash), grouped(c.FlashNoSetup), grouped(c.Hint),
+		grouped(c.LongestFeed), grouped(c.LongestStep),
+	}
+}
+
+func (r *report) tables() string {
+	var cores []string
+	rows := map[string][][]string{}
+	for _, c := range r.Cases {
+		if rows[c.Core] == nil {
+			cores = append(cores, c.Core)
+			rows[c.Core] = [][]string{{
+				"Case", "Cycles", "Speedup", "RAM", "Flash", "Less setup", "Hint", "Longest feed", "Longest step",
+			}}
+		}
+		rows[c.Core] = append(rows[c.Core], c.row())
+	}
+	var text strings.Builder
+	for _, core := range cores {
+		text.WriteString(table(core+", simulated", 1, rows[core]))
+	}
+	outcomes := [][]string{{"Case", "Target", "Result", "Measured"}}
+	for _, o := range r.Targets {
+		verdict := "MISSED"
+		if o.Met {
+			verdict = "met"
+		}
+		outcomes = append(outcomes, []string{o.Of, o.Target, verdict, o.Measured})
+	}
+	return text.String() + table("Targets", 3, outcomes) + "\n"
+}
+
+func refreshDocs(page, saved string) error {
+	var r report
+	if err := readJSON(saved, &r); err != nil {
+		return fmt.Errorf("%w; run make bench first", err)
+	}
+	if r.Version != formatVersion {
+		return fmt.Errorf("%s has version %d, not %d; run make bench again", saved, r.Version, formatVersion)
+	}
+	text, err := os.ReadFile(filepath.Clean(page))
+	if err != nil {
+		return err
+	}
+	before, rest, _ := strings.Cut(string(text), docsStart)
+	_, after, found := strings.Cut(rest, docsEnd)
+	if !found {
+		return fmt.Errorf("%s needs the lines %q and %q around its tables", page, docsStart, docsEnd)
+	}
+	draft := page + ".new"
+	if err := os.WriteFile(draft, []byte(before+docsStart+r.tables()+docsEnd+after), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(draft, page)
+}

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A subject is one of bench/cases/*.json.
+type subject struct {
+	// Baselines maps a pattern for core/case to the peers whose cycles, added up, are its baseline.
+	Baselines map[string][]string `json:"baselines"`
+	Parts     []part              `json:"parts"`
+	Targets   []target            `json:"targets"`
+}
+
+// A part is a case, less the cycles that it was measured to spend under one function.
+type part struct {
+	Name string `json:"name"`
+	Of   string `json:"of"`
+	Less string `json:"less"`
+}
+
+// A target sets a least speedup, and the most of the rest. Zero sets nothing.
+type target struct {
+	Core    string  `json:"core"`
+	Case    string  `json:"case"`
+	Speedup float64 `json:"speedup"`
+	Cycles  uint64  `json:"cycles"`
+	RAM     uint64  `json:"ram"`
+	Flash   uint64  `json:"flash"`
+}
+
+type outcome struct {
+	Of       string `json:"of"`
+	Target   string `json:"target"`
+	Measured string `json:"measured"`
+	Met      bool   `json:"met"`
+}
+
+func (r *report) apply(s subject) error {
+	for _, p := range s.Parts {
+		if err := r.addPart(p); err != nil {
+			return err
+		}
+	}
+	for pattern, peers := range s.Baselines {
+		if err := r.compare(pattern, peers); err != nil {
+			return err
+		}
+	}
+	for _, t := range s.Targets {
+		if err := r.judge(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *report) addPart(p part) error {
+	for at := len(r.Cases) - 1; at >= 0; at-- {
+		rest := *r.Cases[at]
+		if rest.Name != p.Of {
+			continue
+		}
+		less := rest.function(p.Less).Total
+		if less == 0 {
+			return fmt.Errorf("%s on %s never called %s", p.Of, rest.Core, p.Less)
+		}
+		rest.Name, rest.Cycles = p.Name, rest.Cycles-less
+		r.Cases = slices.Insert(r.Cases, at+1, &rest)
+	}
+	return nil
+}
+
+func (r *report) compare(pattern string, peers []string) error {
+	for _, c := range r.Cases {
+		matched, err := path.Match(pattern, c.Core+"/"+c.Name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", pattern, err)
+		}
+		if !matched {
+			continue
+		}
+		var cycles uint64
+		for _, name := range peers {
+			peer := r.find(c.Core, name)
+			if peer == nil {
+				return fmt.Errorf("the baseline %s was not measured on %s", name, c.Core)
+			}
+			cycles += peer.Cycles
+		}
+		c.Baseline, c.Speedup = strings.Join(peers, " + "), float64(cycles)/float64(c.Cycles)
+	}
+	return nil
+}
+
+// times rounds down, so that a missed target never looks met.
+func times(ratio float64) string {
+	return fmt.Sprintf("%.2fx", math.Floor(ratio*100)/100)
+}
+
+func (r *report) judge(t target) error {
+	c := r.find(t.Core, t.Case)
+	if c == nil {
+		return fmt.Errorf("%s has a target on %s, but was not measured there", t.Case, t.Core)
+	}
+	of := t.Case + " on " + t.Core
+	if t.Speedup != 0 {
+		wanted := fmt.Sprintf("at least %gx", t.Speedup)
+		r.Targets = append(r.Targets, outcome{of, wanted, times(c.Speedup), c.Speedup >= t.Speedup})
+	}
+	atMost := func(limit, measured uint64, unit string) {
+		if limit != 0 {
+			wanted := "at most " + grouped(limit) + " " + unit
+			r.Targets = append(r.Targets, outcome{of, wanted, grouped(measured), measured <= limit})
+		}
+	}
+	atMost(t.Cycles, c.Cycles, "cycles")
+	atMost(t.RAM, c.RAM, "B of RAM")
+	atMost(t.Flash, c.Flash, "B of flash")
+	return nil
+}
+
+// addGateway keeps what bench/gateway wrote, and judges it by the targets that came with it.
+func (r *report) addGateway(file string) error {
+	if err := readJSON(file, &r.Gateway); err != nil {
+		return err
+	}
+	var figures struct {
+		Witness struct {
+			Ratio  float64 `json:"ratio"`
+			Target float64 `json:"target_ratio"`
+		} `json:"witness"`
+		Serving struct {
+			Rate   float64 `json:"hints_per_second"`
+			Target uint64  `json:"target_hints_per_second"`
+		} `json:"serving"`
+	}
+	err := json.Unmarshal(r.Gateway, &figures)
+	witness, serving := figures.Witness, figures.Serving
+	if err != nil || witness.Target == 0 || serving.Target == 0 {
+		return fmt.Errorf("%s lacks the gateway's figures; run make bench-gateway", file)
+	}
+	r.Targets = append(r.Targets, outcome{
+		"Gateway: a witness, timed", fmt.Sprintf("at most %gx Go's verification", witness.Target),
+		fmt.Sprintf("%.2fx", witness.Ratio), witness.Ratio <= witness.Target,
+	}, outcome{
+		"Gateway: hints over CoAP, timed", "at least " + grouped(serving.Target) + " a second",
+		grouped(uint64(serving.Rate)), uint64(serving.Rate) >= serving.Target,
+	})
+	return nil
+}

@@ -1,0 +1,18 @@
+# The benchmark: our cases, the peers and the gateway, side by side. See docs/benchmarks.md.
+MEASURED = $(foreach program,$(CASES) $(PEERS),$(program).json $(program).code $(program).run)
+REPORT := go run ./bench/report
+
+.PHONY: bench bench-devices bench-docs
+
+# The gateway is timed by the clock, so it runs by itself.
+bench: setup
+	+@$(MAKE) --no-print-directory bench-devices
+	+@$(MAKE) --no-print-directory bench-gateway
+	@$(REPORT) -subjects bench/cases -gateway $(BUILD)/bench-gateway.json -json $(BUILD)/bench.json \
+		$(CASES) $(PEERS)
+
+.SECONDEXPANSION:
+bench-devices: $$(MEASURED)
+
+bench-docs:
+	@$(REPORT) -json $(BUILD)/bench.json -docs docs/benchmarks.md
