@@ -1,0 +1,137 @@
+/* Encryption's refusals, wiping and constant time. tests/ has OpenSSL decrypt the results. */
+#include "support/check.h"
+#include "support/rsa_samples.h"
+#include <tow/rsa_encrypt.h>
+
+#define WORK_WORDS TOW_RSA_WORK_WORDS(SAMPLE_BITS)
+
+static sample_claim sample;
+static uint32_t work[WORK_WORDS];
+static uint8_t message[SAMPLE_SIZE], partial[SAMPLE_SIZE], out[SAMPLE_SIZE], hint[2000];
+static tow_rsa_encryptor encryptor;
+static tow_rsa_plaintext plaintext;
+static tow_sha256 hash_state;
+static tow_hash hash;
+static tow_random source;
+static uint32_t seed;
+
+static void reset(size_t message_size, int oaep) {
+    sample_claim_init(&sample);
+    seed = 7;
+    source = seeded_random(&seed);
+    hash = tow_sha256_engine(&hash_state);
+    plaintext = (tow_rsa_plaintext){
+        &sample.key, message, message_size, &source, oaep ? &hash : NULL, NULL, 0};
+}
+
+static tow_status encrypt_whole(void) {
+    tow_rsa_encrypt_start(&encryptor, out, sizeof out, &plaintext, work, WORK_WORDS);
+    return tow_task_finish(&encryptor.task);
+}
+
+static tow_status encrypt_partial(void) {
+    tow_rsa_encrypt_partial_start(&encryptor, partial, sizeof out, &plaintext, work, WORK_WORDS);
+    return tow_task_finish(&encryptor.task);
+}
+
+static void test_halves_make_the_whole(int oaep) {
+    tow_rsa_partial rest = {&sample.key, partial, sizeof partial};
+    reset(48, oaep);
+    CHECK(encrypt_whole() == TOW_OK);
+    reset(48, oaep);
+    CHECK(encrypt_partial() == TOW_OK);
+    CHECK(is_wiped(work, sizeof work));
+    tow_rsa_complete_unaided_start(&encryptor, hint, SAMPLE_SIZE, &rest, work, WORK_WORDS);
+    CHECK(tow_task_finish(&encryptor.task) == TOW_OK);
+    CHECK(memcmp(hint, out, sizeof out) == 0);
+
+    memcpy(hint, partial, sizeof partial);
+    CHECK(encrypt_partial() == TOW_OK && memcmp(hint, partial, sizeof partial) != 0);
+}
+
+static int stuck_source(void *context, uint8_t *bytes, size_t size) {
+    (void)context;
+    memset(bytes, 0x5A, size);
+    return 0;
+}
+
+static void test_refusals(void) {
+    reset(SAMPLE_SIZE - 66, 1);
+    CHECK(encrypt_partial() == TOW_OK);
+    plaintext.message_size++;
+    CHECK(encrypt_partial() == TOW_ERR_MESSAGE_LENGTH);
+    reset(SAMPLE_SIZE - 11, 0);
+    CHECK(encrypt_whole() == TOW_OK);
+    CHECK(encrypt_partial() == TOW_ERR_MESSAGE_LENGTH);
+    plaintext.message_size++;
+    CHECK(encrypt_whole() == TOW_ERR_MESSAGE_LENGTH);
+    reset(47, 0);
+    CHECK(encrypt_partial() == TOW_ERR_MESSAGE_LENGTH);
+
+    for (int oaep = 0; oaep <= 1; oaep++) {
+        reset(oaep ? 48 : SAMPLE_SIZE - 11, oaep);
+        source.fill = stuck_source;
+        CHECK(encrypt_whole() == TOW_ERR_RANDOM_WEAK && is_wiped(work, sizeof work));
+        plaintext.random = NULL;
+        CHECK(encrypt_whole() == TOW_ERR_ARGUMENT);
+    }
+
+    reset(48, 1);
+    CHECK(tow_rsa_encrypt_start(&encryptor, out, sizeof out - 1, &plaintext, work, WORK_WORDS) ==
+          TOW_ERR_BUFFER);
+    CHECK(tow_rsa_encrypt_start(&encryptor, out, sizeof out, &plaintext, work, WORK_WORDS - 1) ==
+          TOW_ERR_BUFFER);
+    sample.e[0] = sample.e[2] = 1;
+    CHECK(encrypt_partial() == TOW_ERR_MODE);
+}
+
+__attribute__((noinline)) static uint32_t cycles_for(uint32_t message_seed) {
+    reset(48, 1);
+    seeded_bytes(&message_seed, message, 48);
+    test_stack_clear();
+    uint32_t before = test_cycles();
+    tow_status status = encrypt_partial();
+    uint32_t cycles = test_cycles() - before;
+    CHECK(!test_stack_holds(message, 48));
+    CHECK(status == TOW_OK);
+    return cycles;
+}
+
+static tow_status complete(const tow_prime *prime, size_t hint_size) {
+    static tow_rsa_completion completion;
+    tow_rsa_partial rest = {&sample.key, sample.signature, SAMPLE_SIZE};
+    tow_rsa_complete_start(&completion, out, sizeof out, &rest, prime);
+    tow_task_feed(&completion.task, hint, 100);
+    tow_task_feed(&completion.task, hint + 100, hint_size - 100);
+    return tow_task_finish(&completion.task);
+}
+
+static void test_completion(void) {
+    tow_prime prime;
+    size_t size = hex_decode(hint, sample_completion);
+    reset(0, 0);
+    sample_prime_init(&prime, 0);
+    CHECK(complete(&prime, size) == TOW_OK && memcmp(out, hint + 4, sizeof out) == 0);
+    hint[50] ^= 1;
+    CHECK(complete(&prime, size) == TOW_ERR_HINT_REJECTED && is_wiped(out, sizeof out));
+
+    /* A helper cannot leave out a witness that was asked for. */
+    hint[3] = 4;
+    CHECK(complete(&prime, 4 + SAMPLE_SIZE) == TOW_ERR_HINT_KIND);
+    CHECK(complete(NULL, 4 + SAMPLE_SIZE) == TOW_OK);
+    memcpy(hint + 4, sample.n, SAMPLE_SIZE);
+    CHECK(complete(NULL, 4 + SAMPLE_SIZE) == TOW_ERR_HINT_RANGE && is_wiped(out, sizeof out));
+
+    sample.key.e_size = 1;
+    CHECK(complete(&prime, size) == TOW_ERR_MODE);
+    memcpy(sample.signature, sample.n, SAMPLE_SIZE);
+    CHECK(complete(&prime, size) == TOW_ERR_ARGUMENT);
+}
+
+void run_tests(void) {
+    test_halves_make_the_whole(0);
+    test_halves_make_the_whole(1);
+    test_refusals();
+    CHECK(cycles_for(11) == cycles_for(12));
+    test_completion();
+}
