@@ -96,7 +96,15 @@ static void test_unaided(void) {
     CHECK(verify_flipped(TOW_RSA_UNAIDED, &sample.digest[0], 0x80) == TOW_ERR_SIGNATURE);
     hint_size = 1;
     CHECK(verify(TOW_RSA_UNAIDED) == TOW_ERR_HINT_LONG);
-    CHECK(tow_rsa_unaided_start(&verifier.exact, &sample.claim, work, WORK_WORDS - 1) ==
+
+    /* At the array's end, so that AddressSanitizer sees an overrun. */
+    size_t words = TOW_RSA_SMALL_WORK_WORDS(SAMPLE_BITS);
+    uint32_t *small = work + WORK_WORDS - words;
+    tow_rsa_unaided_start(&verifier.exact, &sample.claim, small, words);
+    CHECK(tow_task_finish(&verifier.task) == TOW_OK);
+    CHECK(tow_rsa_unaided_start(&verifier.exact, &sample.claim, small, words - 1) ==
+          TOW_ERR_BUFFER);
+    CHECK(tow_rsa_propagated_start(&verifier.exact, &sample.claim, work, WORK_WORDS - 1) ==
           TOW_ERR_BUFFER);
 }
 

@@ -56,8 +56,8 @@ static tow_status take_propagated(tow_task *task, const uint8_t *piece, size_t s
 }
 
 static tow_status begin(tow_rsa_exact *verifier, const tow_rsa_claim *claim,
-                        const tow_rsa_power *power, uint32_t *work, size_t work_words) {
-    if (work == NULL || work_words < TOW_RSA_WORK_WORDS(8U * power->size)) {
+                        const tow_rsa_power *power, uint32_t *work, int work_suffices) {
+    if (work == NULL || !work_suffices) {
         return TOW_ERR_BUFFER;
     }
     verifier->claim = claim;
@@ -71,12 +71,13 @@ tow_status tow_rsa_unaided_start(tow_rsa_exact *verifier, const tow_rsa_claim *c
     tow_rsa_power power;
     tow_status status = tow_rsa_claim_read(&power, claim, 1);
     if (status == TOW_OK) {
-        status = begin(verifier, claim, &power, work, work_words);
+        status = begin(verifier, claim, &power, work,
+                       work_words >= TOW_RSA_SMALL_WORK_WORDS(8U * power.size));
     }
     if (status != TOW_OK) {
         return tow_task_refuse(&verifier->task, status);
     }
-    tow_copy(tow_modexp_number(&verifier->modexp), claim->signature, power.size);
+    tow_modexp_borrow_base(&verifier->modexp, claim->signature);
     verifier->stage = RAISE;
     return TOW_PENDING;
 }
@@ -89,7 +90,8 @@ tow_status tow_rsa_propagated_start(tow_rsa_exact *verifier, const tow_rsa_claim
         status = tow_rsa_keep_factor(&power);
     }
     if (status == TOW_OK) {
-        status = begin(verifier, claim, &power, work, work_words);
+        status =
+            begin(verifier, claim, &power, work, work_words >= TOW_RSA_WORK_WORDS(8U * power.size));
     }
     if (status != TOW_OK) {
         return tow_task_refuse(&verifier->task, status);
