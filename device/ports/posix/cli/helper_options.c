@@ -1,0 +1,79 @@
+#include "helper_options.h"
+
+#include "../system/system_random.h"
+#include "report.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define COAP_PORT "5683"
+
+enum { DEFAULT_TIMEOUT_MS = 5000, SMALLEST_BLOCK = 16, LARGEST_BLOCK_CHOICE = 6 };
+
+static uint32_t timeout_option(const arguments *args) {
+    const char *text = option_text(args, "timeout");
+    if (text == NULL) {
+        return DEFAULT_TIMEOUT_MS;
+    }
+    char *end = NULL;
+    const double seconds = strtod(text, &end);
+    const bool in_range = seconds >= 0.01 && seconds <= 3600; /* false for NaN */
+    if (!in_range || (*end != '\0' && strcmp(end, "s") != 0)) {
+        fail("--timeout takes a number of seconds from 0.01 to 3600, not '%s'", text);
+    }
+    return (uint32_t)(seconds * 1000);
+}
+
+static void connect_helpers(helper_list *list, const arguments *args) {
+    size_t named = 0;
+    while (option_nth(args, "helper", named) != NULL) {
+        named++;
+    }
+    if (named > TOW_MAX_HELPERS) {
+        fail("--helper can be given at most %d times", TOW_MAX_HELPERS);
+    }
+    list->count = 0;
+    for (size_t i = 0; i < named; i++) {
+        /* A host with many addresses must leave a place for each later helper. */
+        const size_t room = TOW_MAX_HELPERS - list->count - (named - 1 - i);
+        list->count += udp_connect(list->sockets + list->count, room, option_nth(args, "helper", i),
+                                   COAP_PORT);
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        list->transports[i] = udp_transport(&list->sockets[i]);
+    }
+}
+
+tow_helpers *helper_list_open(helper_list *list, const arguments *args) {
+    const uint32_t timeout_ms = timeout_option(args);
+    const size_t block_size = (size_t)SMALLEST_BLOCK
+                              << option_choice(args, "block-size", LARGEST_BLOCK_CHOICE);
+    connect_helpers(list, args);
+    if (list->count == 0) {
+        return NULL;
+    }
+
+    tow_status status = tow_coap_init(&list->coap, list->buffer, TOW_COAP_BUFFER_SIZE(block_size),
+                                      &system_clock, &system_random);
+    if (status == TOW_OK) {
+        status = tow_helpers_init(&list->helpers, &list->coap, list->transports, list->count);
+    }
+    if (status != TOW_OK) {
+        fail("cannot set up the CoAP client: %s", tow_status_text(status));
+    }
+    /* Leave room for a retransmission or two within a short timeout. */
+    tow_coap_timing *timing = &list->coap.timing;
+    timing->deadline_ms = timeout_ms;
+    if (timing->ack_timeout_ms > timeout_ms / 5) {
+        timing->ack_timeout_ms = (uint16_t)(timeout_ms / 5);
+    }
+    return &list->helpers;
+}
+
+void helper_list_report(const helper_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        const udp_socket *udp = &list->sockets[i];
+        if (udp->error != 0) {
+            notice("cannot reach the helper %s: %s", udp->peer, strerror(udp->error));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+/* The options that name helpers, and the list that they set up. */
+#ifndef POSIX_HELPER_OPTIONS_H
+#define POSIX_HELPER_OPTIONS_H
+
+#include "../system/udp_socket.h"
+#include "options.h"
+#include <tow/helper.h>
+
+#define HELPER_OPTION                                                                              \
+    { "helper", "HOST:PORT", REPEATABLE, "a gateway; repeat it to fail over" }
+#define TIMEOUT_OPTION                                                                             \
+    { "timeout", "SECONDS", OPTIONAL, "how long each helper may take (default 5)" }
+#define BLOCK_SIZE_OPTION                                                                          \
+    { "block-size", "16|32|64|128|256|512|1024", OPTIONAL, "bytes in a CoAP block (default 1024)" }
+
+typedef struct {
+    tow_helpers helpers;
+    tow_coap coap;
+    udp_socket sockets[TOW_MAX_HELPERS];
+    tow_transport transports[TOW_MAX_HELPERS];
+    size_t count;
+    uint8_t buffer[TOW_COAP_BUFFER_SIZE(1024)];
+} helper_list;
+
+/* NULL if no helper is named. */
+tow_helpers *helper_list_open(helper_list *list, const arguments *args);
+
+/* Names the helpers that the system could not reach. */
+void helper_list_report(const helper_list *list);
+
+#endif

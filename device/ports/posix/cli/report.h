@@ -1,0 +1,13 @@
+/* Messages and exit statuses. */
+#ifndef POSIX_REPORT_H
+#define POSIX_REPORT_H
+
+enum { EXIT_DONE = 0, EXIT_REFUSED = 1, EXIT_BAD_INPUT = 2 };
+
+/* One line on standard error. Control characters, from a file's name or a helper, are masked. */
+__attribute__((format(printf, 1, 2))) void notice(const char *format, ...);
+
+/* The same, and then exits with EXIT_BAD_INPUT. */
+__attribute__((format(printf, 1, 2), noreturn)) void fail(const char *format, ...);
+
+#endif

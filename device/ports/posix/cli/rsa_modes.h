@@ -1,0 +1,19 @@
+/* The --mode option for RSA, and what to say about how a mode fared. */
+#ifndef POSIX_RSA_MODES_H
+#define POSIX_RSA_MODES_H
+
+#include "options.h"
+#include <tow/rsa_assisted.h>
+
+/* In the order of tow_rsa_mode. */
+#define RSA_MODE_CHOICES "unaided|propagated|witness|propagated+witness|auto"
+
+const char *rsa_mode_name(tow_rsa_mode mode);
+
+/* The set of modes that --mode allows; all of them if it is absent. */
+unsigned rsa_modes_option(const arguments *args);
+
+/* Says why, if help failed and the device did the work itself. */
+void rsa_report_fallback(const tow_rsa_outcome *outcome);
+
+#endif

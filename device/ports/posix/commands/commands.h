@@ -1,0 +1,11 @@
+/* One file defines each command, and the table in tow_device.c lists them. */
+#ifndef POSIX_COMMANDS_H
+#define POSIX_COMMANDS_H
+
+#include "../cli/options.h"
+
+extern const command verify_command;
+extern const command encrypt_command;
+extern const command prime_command;
+
+#endif

@@ -1,0 +1,110 @@
+#include "rsa_key_file.h"
+
+#include "../cli/report.h"
+#include "key_file.h"
+
+enum { LOWEST_MIN_BITS = 1024, DEFAULT_MIN_BITS = 2048 };
+
+/* The SHA-2 hash that an AlgorithmIdentifier names, or 0. */
+static tow_hash_id read_hash(der_span algorithm) {
+    const der_span known[] = {
+        [TOW_SHA256] = DER_LITERAL("\x60\x86\x48\x01\x65\x03\x04\x02\x01"),
+        [TOW_SHA384] = DER_LITERAL("\x60\x86\x48\x01\x65\x03\x04\x02\x02"),
+        [TOW_SHA512] = DER_LITERAL("\x60\x86\x48\x01\x65\x03\x04\x02\x03"),
+    };
+    der_span oid;
+    der_span parameters;
+    if (der_take_algorithm(&algorithm, &oid, &parameters)) {
+        for (int id = TOW_SHA256; id <= TOW_SHA512; id++) {
+            if (der_equal(oid, known[id])) {
+                return (tow_hash_id)id;
+            }
+        }
+    }
+    return (tow_hash_id)0;
+}
+
+/* RSASSA-PSS-params (RFC 4055) bind a key to a hash. Fields that are left out mean SHA-1. */
+static tow_hash_id read_pss_hash(const char *path, der_span parameters) {
+    const der_span mgf1 = DER_LITERAL("\x2A\x86\x48\x86\xF7\x0D\x01\x01\x08");
+    der_span fields;
+    der_span hash;
+    der_span mask;
+    der_span mask_oid;
+    der_span mask_hash;
+    if (!der_take_last(&parameters, DER_SEQUENCE, &fields) ||
+        !der_take(&fields, DER_EXPLICIT + 0, &hash) ||
+        !der_take(&fields, DER_EXPLICIT + 1, &mask) ||
+        !der_take_algorithm(&mask, &mask_oid, &mask_hash) || !der_equal(mask_oid, mgf1) ||
+        read_hash(hash) == 0 || read_hash(hash) != read_hash(mask_hash)) {
+        fail("the RSA-PSS key in '%s' has unsupported parameters: the message and MGF1 must use "
+             "the same hash, one of SHA-256, SHA-384 and SHA-512",
+             path);
+    }
+    return read_hash(hash);
+}
+
+static tow_rsa_key read_numbers(const char *path, der_span der) {
+    der_span fields;
+    der_span n;
+    der_span e;
+    if (!der_take_last(&der, DER_SEQUENCE, &fields) || !der_take_unsigned(&fields, &n) ||
+        !der_take_unsigned(&fields, &e) || fields.size != 0) {
+        fail("the key file '%s' is damaged: an RSA key is two positive integers in strict DER",
+             path);
+    }
+    return (tow_rsa_key){n.data, n.size, e.data, e.size, 0};
+}
+
+static size_t modulus_bits(const tow_rsa_key *key) {
+    size_t bits = 8 * (key->n_size - 1);
+    for (unsigned top = key->n[0]; top != 0; top >>= 1) {
+        bits++;
+    }
+    return bits;
+}
+
+static void check_size(const char *path, const tow_rsa_key *key) {
+    const size_t bits = modulus_bits(key);
+    if (bits < LOWEST_MIN_BITS || bits > TOW_RSA_MAX_BITS) {
+        fail("the key in '%s' has %zu bits; keys must have %d to %d", path, bits, LOWEST_MIN_BITS,
+             TOW_RSA_MAX_BITS);
+    }
+    if (bits < key->min_bits) {
+        fail("the key in '%s' has %zu bits, below the minimum of %u; use a larger key, or accept "
+             "this one with --min-bits %zu",
+             path, bits, (unsigned)key->min_bits, bits);
+    }
+}
+
+rsa_public_key rsa_key_load(const arguments *args) {
+    const long min_bits =
+        option_number(args, "min-bits", LOWEST_MIN_BITS, TOW_RSA_MAX_BITS, DEFAULT_MIN_BITS);
+    const char *path = option_text(args, "key");
+    const public_key found = key_file_load(path);
+    if (found.algorithm != KEY_RSA && found.algorithm != KEY_RSA_PSS) {
+        fail("the key file '%s' holds %s; give an RSA key", path,
+             key_algorithm_phrase(found.algorithm));
+    }
+
+    rsa_public_key rsa = {.key = read_numbers(path, found.key)};
+    rsa.pss_only = found.algorithm == KEY_RSA_PSS;
+    if (rsa.pss_only && found.parameters.size != 0) {
+        rsa.pss_hash = read_pss_hash(path, found.parameters);
+    }
+    rsa.key.min_bits = (uint16_t)min_bits;
+    check_size(path, &rsa.key);
+    const tow_status status = tow_rsa_key_inspect(&rsa.info, &rsa.key);
+    if (status != TOW_OK) {
+        fail("the key in '%s' cannot be used: %s", path, tow_status_text(status));
+    }
+    return rsa;
+}
+
+void rsa_key_require_factor(const rsa_public_key *rsa, const char *alternatives) {
+    if (rsa->info.factor == 0) {
+        fail("this key does not allow the propagated modes, as its exponent has no factor below "
+             "256; use --mode %s, or a key from `towrope keygen`",
+             alternatives);
+    }
+}

@@ -1,0 +1,24 @@
+/* libtow's transport and clock on POSIX. */
+#ifndef POSIX_UDP_SOCKET_H
+#define POSIX_UDP_SOCKET_H
+
+#include <tow/transport.h>
+
+typedef struct {
+    int descriptor; /* -1 if the peer cannot be reached, and then every send fails */
+    int error;      /* the errno of the last failure, or 0 */
+    const char *peer;
+} udp_socket;
+
+/*
+ * Connects to HOST:PORT, [IPV6]:PORT or a bare host, with a socket for each address that the host
+ * has. Returns how many: from 1 to `capacity`. Only a malformed `peer` ends the program.
+ */
+size_t udp_connect(udp_socket *sockets, size_t capacity, const char *peer,
+                   const char *default_port);
+
+tow_transport udp_transport(udp_socket *udp);
+
+extern const tow_clock system_clock;
+
+#endif
