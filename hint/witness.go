@@ -58,7 +58,8 @@ type prover struct {
 	n                 *big.Int
 	x                 big.Int
 	values, quotients [maxSteps]big.Int
-	a, b, sum         big.Int
+	scratch           [3]big.Int
+	sum               big.Int
 	transcript        []byte
 }
 
@@ -76,23 +77,44 @@ func (p *prover) release() {
 }
 
 // raise returns the power of x, and keeps the value and the quotient of every step.
+//
+// A word costs math/big over twice as much in a division as in a product. So a step is reduced
+// after every multiplication, and its quotient is put together from the small ones by multiplying.
 func (p *prover) raise(steps stepPlan) *big.Int {
-	value := &p.x
+	previous := &p.x
 	for step := range steps.count {
-		product, spare := &p.a, &p.b
+		value, quotient, digit := &p.values[step], &p.quotients[step], steps.digit(step)
 		if step == 0 && steps.fromOne {
-			product.SetUint64(1)
+			value.Set(&p.x)
+			quotient.SetUint64(0)
+			digit--
 		} else {
-			spare.Mul(value, value)
-			product.Mul(spare, spare)
+			p.fourthPower(value, quotient, previous)
 		}
-		for range steps.digit(step) {
-			product, spare = spare.Mul(product, &p.x), product
+		for range digit {
+			p.timesX(value, quotient)
 		}
-		value = &p.values[step]
-		p.quotients[step].QuoRem(product, p.n, value)
+		previous = value
 	}
-	return value
+	return previous
+}
+
+// fourthPower solves v^4 = quotient * N + value. If v^2 = a * N + u and u^2 = b * N + value, then
+// v^4 - u^2 = (v^2 - u) * (v^2 + u) makes the quotient a * (v^2 + u) + b.
+func (p *prover) fourthPower(value, quotient, v *big.Int) {
+	square, a, u := &p.scratch[0], &p.scratch[1], &p.scratch[2]
+	a.QuoRem(square.Mul(v, v), p.n, u)
+	quotient.Mul(square.Add(square, u), a)
+	b := a
+	b.QuoRem(square.Mul(u, u), p.n, value)
+	quotient.Add(quotient, b)
+}
+
+// timesX multiplies quotient * N + value by x, and keeps value below N.
+func (p *prover) timesX(value, quotient *big.Int) {
+	product, carry := &p.scratch[0], &p.scratch[1]
+	carry.QuoRem(product.Mul(value, &p.x), p.n, value)
+	quotient.Add(product.Mul(quotient, &p.x), carry)
 }
 
 // appendWitness appends the proof of what raise last computed.
@@ -121,7 +143,7 @@ func (p *prover) addWeightedQuotients(count int, seed [blake2s.Size]byte) {
 			challenge = pair[:challengeSize]
 		}
 		slices.Reverse(challenge)
-		p.sum.Add(&p.sum, p.b.Mul(&p.quotients[step], p.a.SetBytes(challenge)))
+		p.sum.Add(&p.sum, p.scratch[0].Mul(&p.quotients[step], p.scratch[1].SetBytes(challenge)))
 	}
 }
 
