@@ -1,0 +1,152 @@
+package keyfile_test
+
+import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/asn1"
+	"encoding/pem"
+	"fmt"
+	"math/big"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"towrope/internal/keyfile"
+)
+
+func openssl(t *testing.T, line string) string {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), "openssl", strings.Fields(line)...).Output()
+	if err != nil {
+		t.Fatalf("openssl %s: %v", line, err)
+	}
+	return string(output)
+}
+
+// enterKeyDir moves to a new directory with key.pem and cert.pem, and returns the modulus.
+func enterKeyDir(t *testing.T, algorithm string) string {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	openssl(t, "genpkey -pkeyopt rsa_keygen_bits:1024 -pkeyopt rsa_keygen_pubexp:8589934591 -out key.pem -algorithm "+algorithm)
+	openssl(t, "req -x509 -key key.pem -subj /CN=test -set_serial -5 -out cert.pem")
+	return openssl(t, "rsa -in key.pem -modulus -noout")
+}
+
+func firstKey(data string) (keyfile.Entry, error) {
+	entries, err := keyfile.Parse([]byte(data))
+	if err != nil {
+		return keyfile.Entry{}, err
+	}
+	_, err = entries[0].Usable(1024)
+	return entries[0], err
+}
+
+func checkKey(t *testing.T, name, data, modulus string, pssOnly bool) {
+	t.Helper()
+	entry, err := firstKey(data)
+	if err != nil || fmt.Sprintf("Modulus=%X\n", entry.RSA.N) != modulus || entry.RSA.E != 1<<33-1 || entry.PSSOnly != pssOnly {
+		t.Errorf("%s: got %+v (%v)", name, entry, err)
+	}
+}
+
+func TestEveryContainer(t *testing.T) {
+	common := []string{"pkey -in key.pem -pubout", "pkcs8 -in key.pem -topk8 -nocrypt", "x509 -in cert.pem"}
+	for algorithm, commands := range map[string][]string{
+		"RSA":     append([]string{"rsa -in key.pem -RSAPublicKey_out", "rsa -in key.pem -traditional"}, common...),
+		"RSA-PSS": common,
+	} {
+		modulus := enterKeyDir(t, algorithm)
+		for _, command := range commands {
+			for _, format := range []string{" -outform PEM", " -outform DER"} {
+				checkKey(t, command+format, openssl(t, command+format), modulus, algorithm == "RSA-PSS")
+			}
+		}
+	}
+}
+
+func TestTextAsPeopleSaveIt(t *testing.T) {
+	modulus := enterKeyDir(t, "RSA")
+	text := openssl(t, "x509 -in cert.pem")
+	wide := strings.Join(strings.Split(text, ""), "\x00")
+	for name, data := range map[string]string{
+		"CRLF":            strings.ReplaceAll(text, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(text, "\n", "\r"),
+		"BOM":             "\ufeff" + text,
+		"UTF-16LE":        "\xff\xfe" + wide + "\x00",
+		"UTF-16BE":        "\xfe\xff\x00" + wide,
+		"UTF-16, no BOM":  wide + "\x00",
+		"indented":        "key: |\n  " + strings.ReplaceAll(text, "\n", "\n  "),
+		"one line":        strings.ReplaceAll(text, "\n", " "),
+		"no armour":       strings.Split(text, "-----")[2],
+		"text before":     openssl(t, "x509 -in cert.pem -text"),
+		"text like DER":   "0 s:CN=test\n" + text,
+		"parameters":      openssl(t, "ecparam -name prime256v1") + text,
+		"trusted":         openssl(t, "x509 -in cert.pem -addtrust serverAuth"),
+		"DER and newline": openssl(t, "x509 -in cert.pem -outform DER") + "\n",
+	} {
+		checkKey(t, name, data, modulus, false)
+	}
+}
+
+func TestOtherFilesGetTheirOwnError(t *testing.T) {
+	enterKeyDir(t, "RSA")
+	text, der := openssl(t, "x509 -in cert.pem"), openssl(t, "x509 -in cert.pem -outform DER")
+	pkcs1 := func(n, e *big.Int) string {
+		data, _ := asn1.Marshal([]*big.Int{n, e})
+		return string(data)
+	}
+	for data, cause := range map[string]string{
+		"":                                       "empty",
+		"hello, world":                           "no key or certificate",
+		`{"kty":"RSA"}`:                          "JSON",
+		"ssh-rsa AAAAB3 me@host":                 "ssh-keygen",
+		text[:300]:                               "no END line",
+		text[:300] + "*" + text[301:]:            "base64",
+		der[:len(der)-1]:                         "damaged",
+		pkcs1(big.NewInt(-7), big.NewInt(3)):     "leading zero",
+		pkcs1(big.NewInt(7), big.NewInt(-3)):     "2^33",
+		pkcs1(big.NewInt(7), big.NewInt(3)):      "3 bits",
+		openssl(t, "genpkey -algorithm ed25519"): "Ed25519, not RSA",
+	} {
+		checkError(t, data, cause)
+	}
+	for command, cause := range map[string]string{
+		"ecparam -name prime256v1 -genkey":                           "ECDSA, not RSA",
+		"pkcs8 -in key.pem -topk8 -passout pass:secret":              "encrypted",
+		"pkcs8 -in key.pem -topk8 -passout pass:secret -outform DER": "encrypted",
+		"rsa -in key.pem -traditional -aes128 -passout pass:secret":  "encrypted",
+		"req -new -key key.pem -subj /CN=test":                       "certificate request",
+		"crl2pkcs7 -nocrl -certfile cert.pem":                        "PKCS#7",
+		"pkcs12 -export -in cert.pem -inkey key.pem -passout pass:x": "PKCS#12",
+	} {
+		checkError(t, openssl(t, command), cause)
+	}
+}
+
+func checkError(t *testing.T, data, cause string) {
+	t.Helper()
+	if _, err := firstKey(data); err == nil || !strings.Contains(err.Error(), cause) {
+		t.Errorf("got %v, want %q", err, cause)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	rsa, _ := asn1.Marshal([]*big.Int{new(big.Int).SetBit(big.NewInt(1), 1023, 1), big.NewInt(3)})
+	other, _ := x509.MarshalPKIXPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
+	for _, der := range [][]byte{rsa, other} {
+		f.Add(der)
+		f.Add(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
+	}
+	f.Add([]byte("-----BEGIN A-----BEGIN A-----END A-----"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		entries, err := keyfile.Parse(data)
+		if (err == nil) == (len(entries) == 0) {
+			t.Fatalf("%d entries with error %v", len(entries), err)
+		}
+		for _, entry := range entries {
+			if key, err := entry.Usable(1024); err == nil && key.Check() != nil {
+				t.Fatalf("%v is called usable", key)
+			}
+		}
+	})
+}
