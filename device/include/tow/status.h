@@ -28,6 +28,10 @@ typedef enum {
     TOW_ERR_KEY_SIZE = -10,
     TOW_ERR_KEY_MODULUS = -11,
     TOW_ERR_KEY_EXPONENT = -12,
+    TOW_ERR_KEY_CURVE = -13,
+    TOW_ERR_KEY_FORMAT = -14,
+    TOW_ERR_KEY_POINT = -15,
+    TOW_ERR_KEY_PRIVATE = -16,
 
     /* Not verified. TOW_ERR_SIGNATURE is proof of a bad signature; a hint's failure never is. */
     TOW_ERR_SIGNATURE = -20,
@@ -40,6 +44,7 @@ typedef enum {
     TOW_ERR_HINT_LONG = -27,
     TOW_ERR_HINT_RANGE = -28,
     TOW_ERR_HINT_REJECTED = -29,
+    TOW_ERR_SIGNATURE_FORMAT = -30,
 
     /* Hardware and stored state. */
     TOW_ERR_RANDOM = -40,

@@ -24,6 +24,16 @@ const char *tow_status_text(tow_status status) {
         return "the key's modulus is even";
     case TOW_ERR_KEY_EXPONENT:
         return "the key's exponent is even, below 3, or 2^33 or more";
+    case TOW_ERR_KEY_CURVE:
+        return "the key's curve is unknown, or is not the one that this call serves";
+    case TOW_ERR_KEY_FORMAT:
+        return "the public key's length or first byte is wrong for its curve";
+    case TOW_ERR_KEY_POINT:
+        return "the public key is not a point on its curve";
+    case TOW_ERR_KEY_PRIVATE:
+        return "the private key is zero, or not below the curve's order";
+    case TOW_ERR_SIGNATURE_FORMAT:
+        return "the signature is not two integers in strict DER";
     case TOW_ERR_SIGNATURE:
         return "the signature is wrong for this key, message, hash and padding";
     case TOW_ERR_SIGNATURE_LENGTH:
