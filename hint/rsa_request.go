@@ -88,12 +88,13 @@ func (r *RSARequest) MarshalBinary() ([]byte, error) {
 
 // Hint computes the hint, header included.
 func (r *RSARequest) Hint() ([]byte, error) {
-	p := newProver(r.Key.N)
+	p := newProver()
 	defer p.release()
 	layout, err := r.check(&p.x)
 	if err != nil {
 		return nil, err
 	}
+	p.set(r.Key.N)
 	size := r.Key.Size()
 	out := appendHeader(make([]byte, 0, layout.hintSize(size)), r.Kind)
 

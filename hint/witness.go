@@ -55,7 +55,7 @@ func (s stepPlan) witnessSize(size int) int {
 // prover raises x to a power and proves the result. Provers are pooled, and no product is written
 // over one of its factors, so that math/big reuses their memory rather than allocating.
 type prover struct {
-	n                 *big.Int
+	divisor
 	x                 big.Int
 	values, quotients [maxSteps]big.Int
 	scratch           [3]big.Int
@@ -65,9 +65,8 @@ type prover struct {
 
 var provers = sync.Pool{New: func() any { return new(prover) }}
 
-func newProver(n *big.Int) *prover {
+func newProver() *prover {
 	p, _ := provers.Get().(*prover)
-	p.n = n
 	return p
 }
 
@@ -78,8 +77,8 @@ func (p *prover) release() {
 
 // raise returns the power of x, and keeps the value and the quotient of every step.
 //
-// A word costs math/big over twice as much in a division as in a product. So a step is reduced
-// after every multiplication, and its quotient is put together from the small ones by multiplying.
+// A step is reduced after every multiplication, which keeps the divisions small, and its quotient
+// is put together from theirs.
 func (p *prover) raise(steps stepPlan) *big.Int {
 	previous := &p.x
 	for step := range steps.count {
@@ -103,17 +102,17 @@ func (p *prover) raise(steps stepPlan) *big.Int {
 // v^4 - u^2 = (v^2 - u) * (v^2 + u) makes the quotient a * (v^2 + u) + b.
 func (p *prover) fourthPower(value, quotient, v *big.Int) {
 	square, a, u := &p.scratch[0], &p.scratch[1], &p.scratch[2]
-	a.QuoRem(square.Mul(v, v), p.n, u)
+	p.divide(a, u, square.Mul(v, v))
 	quotient.Mul(square.Add(square, u), a)
 	b := a
-	b.QuoRem(square.Mul(u, u), p.n, value)
+	p.divide(b, value, square.Mul(u, u))
 	quotient.Add(quotient, b)
 }
 
 // timesX multiplies quotient * N + value by x, and keeps value below N.
 func (p *prover) timesX(value, quotient *big.Int) {
 	product, carry := &p.scratch[0], &p.scratch[1]
-	carry.QuoRem(product.Mul(value, &p.x), p.n, value)
+	p.divide(carry, value, product.Mul(value, &p.x))
 	quotient.Add(product.Mul(quotient, &p.x), carry)
 }
 
@@ -165,8 +164,9 @@ func (p *prover) seed(steps stepPlan, form Form, size int) [blake2s.Size]byte {
 	t = append(t, byte(form))
 	t = binary.LittleEndian.AppendUint32(t, uint32(steps.exponent/2))
 	t = binary.LittleEndian.AppendUint16(t, uint16(size))
-	p.transcript = append(t, seedTag...)
-	return blake2s.Sum256(p.transcript)
+	t = append(t, seedTag...)
+	p.transcript = t
+	return blake2s.Sum256(t)
 }
 
 // appendDigestFields appends the tail of y: a short digest shares the last block of the transcript,
