@@ -5,12 +5,14 @@ go 1.26.0
 require (
 	github.com/plgd-dev/go-coap/v3 v3.8.2
 	github.com/spf13/cobra v1.10.2
+	go.bug.st/serial v1.6.4
 	golang.org/x/crypto v0.62.0
 	golang.org/x/net v0.65.0
 	golang.org/x/time v0.16.0
 )
 
 require (
+	github.com/creack/goselect v0.1.2 // indirect
 	github.com/dsnet/golib/memfile v1.0.0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/pion/dtls/v3 v3.1.15 // indirect

@@ -36,6 +36,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(
 		serveCommand(),
+		relayCommand(),
 		keygenCommand(),
 		inspectCommand(),
 		hintCommand(),
