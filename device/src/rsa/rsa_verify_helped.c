@@ -24,7 +24,7 @@ static tow_status start_helped(tow_rsa_verifier *verifier) {
     tow_piece signature = {claim->signature, claim->signature_size};
 
     tow_rsa_request_build(request, (uint8_t)verifier->outcome.mode,
-                          claim->pss != NULL ? 0 : (uint8_t)claim->hash, claim->key, &signature);
+                          (uint8_t)(claim->pss != NULL ? 0 : claim->hash), claim->key, &signature);
     request->job.context = verifier;
     request->job.start = start_check;
     request->job.task = &verifier->check.task;
