@@ -1,6 +1,7 @@
 /* Drawing, storing and replacing the secret prime. */
 #include "math/modp.h"
 #include "support/check.h"
+#include "support/flash_emulator.h"
 #include "support/rsa_samples.h"
 
 static tow_prime prime;
@@ -78,56 +79,44 @@ static void test_weak_sources(void) {
     CHECK(tow_prime_draw(&prime, NULL) == TOW_ERR_ARGUMENT);
 }
 
-/* NOR flash, whose programming can only clear bits, and stops after `budget` bytes. */
-static uint8_t cells[64];
-static size_t budget;
-
-static int flash_read(void *context, uint32_t offset, uint8_t *out, size_t size) {
-    (void)context;
-    memcpy(out, cells + offset, size);
-    return 0;
-}
-
-static int flash_program(void *context, uint32_t offset, const uint8_t *data, size_t size) {
-    (void)context;
-    for (size_t i = 0; i < size && i < budget; i++) {
-        cells[offset + i] &= data[i];
-    }
-    return 0;
-}
-
-static int flash_erase(void *context, uint32_t offset) {
-    (void)context;
-    memset(cells + offset, 0xFF, 16);
-    return 0;
-}
-
 static void test_storage(void) {
-    tow_storage flash = {NULL, flash_read, flash_program, flash_erase, 16, 4};
+    static flash_emulator flash;
     tow_prime loaded;
-    CHECK(tow_prime_load(&loaded, &flash) == TOW_ERR_STORAGE_BLANK);
-    budget = sizeof cells;
+    flash_emulator_init(&flash, 16, 4, 1);
+    CHECK(tow_prime_load(&loaded, &flash.storage) == TOW_ERR_STORAGE_BLANK);
     for (int which = 0; which <= 1; which++) {
         sample_prime_init(&prime, which);
-        CHECK(tow_prime_store(&flash, &prime) == TOW_OK);
-        CHECK(tow_prime_load(&loaded, &flash) == TOW_OK);
+        CHECK(tow_prime_store(&flash.storage, &prime) == TOW_OK);
+        CHECK(tow_prime_load(&loaded, &flash.storage) == TOW_OK);
         CHECK(memcmp(&loaded, &prime, sizeof prime) == 0);
     }
     for (size_t i = 0; i < TOW_PRIME_RECORD_SIZE; i++) {
-        cells[i] ^= 2;
-        CHECK(tow_prime_load(&loaded, &flash) ==
+        flash.cells[i] ^= 2;
+        CHECK(tow_prime_load(&loaded, &flash.storage) ==
               (i == 15 ? TOW_ERR_STORAGE_VERSION : TOW_ERR_STORAGE_DAMAGED));
         CHECK(is_wiped(&loaded, sizeof loaded));
-        cells[i] ^= 2;
+        flash.cells[i] ^= 2;
     }
-    for (budget = 0; budget < TOW_PRIME_RECORD_SIZE - 2; budget++) {
-        CHECK(tow_prime_store(&flash, &prime) == TOW_ERR_STORAGE);
-        CHECK(tow_prime_load(&loaded, &flash) != TOW_OK);
+
+    /* A cut while replacing leaves the old prime, the new one, or none. */
+    for (uint32_t trial = 0; trial < 40; trial++) {
+        tow_prime old;
+        sample_prime_init(&old, 0);
+        CHECK(tow_prime_store(&flash.storage, &old) == TOW_OK);
+        flash.cut_countdown = 1 + trial % 4;
+        CHECK(tow_prime_store(&flash.storage, &prime) == TOW_ERR_STORAGE);
+        flash.powered = 1;
+        CHECK(tow_prime_load(&loaded, &flash.storage) != TOW_OK ||
+              memcmp(&loaded, &old, sizeof old) == 0 || memcmp(&loaded, &prime, sizeof old) == 0);
     }
-    CHECK(tow_prime_store(&flash, &loaded) == TOW_ERR_PRIME);
-    flash.page_count = 2;
-    CHECK(tow_prime_store(&flash, &prime) == TOW_ERR_BUFFER);
-    CHECK(tow_prime_load(&loaded, &flash) == TOW_ERR_BUFFER);
+    flash_emulator_init(&flash, 16, 4, 1);
+    flash.lose_one_in = 1;
+    CHECK(tow_prime_store(&flash.storage, &prime) == TOW_ERR_STORAGE);
+    CHECK(tow_prime_load(&loaded, &flash.storage) == TOW_ERR_STORAGE_BLANK);
+    CHECK(tow_prime_store(&flash.storage, &loaded) == TOW_ERR_PRIME);
+    flash.storage.page_count = 2;
+    CHECK(tow_prime_store(&flash.storage, &prime) == TOW_ERR_BUFFER);
+    CHECK(tow_prime_load(&loaded, &flash.storage) == TOW_ERR_BUFFER);
 }
 
 static void test_records(void) {

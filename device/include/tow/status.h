@@ -54,6 +54,7 @@ typedef enum {
     TOW_ERR_STORAGE_DAMAGED = -44,
     TOW_ERR_STORAGE_VERSION = -45,
     TOW_ERR_PRIME = -46,
+    TOW_ERR_EXHAUSTED = -47,
 
     /* The network. */
     TOW_ERR_TRANSPORT = -60,

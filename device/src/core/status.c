@@ -68,6 +68,8 @@ const char *tow_status_text(tow_status status) {
         return "the stored record has an unknown format version";
     case TOW_ERR_PRIME:
         return "the secret prime is missing, blank or damaged";
+    case TOW_ERR_EXHAUSTED:
+        return "the key or its counter is used up";
     case TOW_ERR_TRANSPORT:
         return "the transport failed";
     case TOW_ERR_TIMEOUT:

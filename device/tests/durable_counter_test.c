@@ -1,0 +1,130 @@
+/* The durable counter's contract. host/counter_cuts_test.c cuts its power. */
+#include "support/check.h"
+#include "support/flash_emulator.h"
+#include "support/hex.h"
+#include <tow/counter.h>
+
+#define PAGE 64
+#define HALF (2 * PAGE)
+#define NO_LIMIT UINT64_MAX
+
+static const uint8_t owner[TOW_COUNTER_OWNER_SIZE] = "sixteen byte own";
+static flash_emulator flash;
+static tow_counter counter;
+
+static void create(void) {
+    flash_emulator_init(&flash, PAGE, 4, 1);
+    CHECK(tow_counter_create(&counter, &flash.storage, owner) == TOW_OK);
+}
+
+static tow_status reset(void) {
+    return tow_counter_open(&counter, &flash.storage, owner);
+}
+
+static uint64_t take(uint64_t limit) {
+    uint64_t value = 0;
+    return tow_counter_take(&counter, &value, limit) == TOW_OK ? value : UINT64_MAX;
+}
+
+static void test_blocks_double(void) {
+    create();
+    flash.writes = 0;
+    for (uint64_t i = 0; i < 1023; i++) {
+        CHECK(take(NO_LIMIT) == i);
+    }
+    /* 1, 2, 4 .. 256, 256, 256, each in both halves. */
+    CHECK(flash.writes == 2 * 11);
+    CHECK(take(NO_LIMIT) == 1023);
+    CHECK(reset() == TOW_OK && take(NO_LIMIT) == 1023 + TOW_COUNTER_MAX_BLOCK);
+}
+
+static void test_resets_waste_nothing_and_wear_evenly(void) {
+    create();
+    for (uint64_t i = 0; i < 40; i++) {
+        CHECK(reset() == TOW_OK && reset() == TOW_OK && take(NO_LIMIT) == i);
+    }
+    for (size_t page = 0; page < 4; page++) {
+        CHECK(flash.erasures[page] == 1 + 40 / (HALF / 16));
+    }
+    CHECK(flash.misuses == 0);
+}
+
+static void test_limit(void) {
+    uint64_t value = 0;
+    create();
+    for (uint64_t i = 0; i < 8; i++) {
+        CHECK(take(9) == i);
+    }
+    CHECK(tow_counter_take(&counter, &value, 8) == TOW_ERR_EXHAUSTED);
+    CHECK(reset() == TOW_OK && tow_counter_next(&counter) == 9);
+    CHECK(tow_counter_take(&counter, &value, 9) == TOW_ERR_EXHAUSTED);
+    CHECK(tow_counter_reserve(&counter, 10) == TOW_OK);
+    flash.powered = 0;
+    CHECK(take(10) == 9);
+}
+
+static void test_refusals(void) {
+    static const uint8_t stranger[TOW_COUNTER_OWNER_SIZE] = {1};
+    uint64_t value = 0;
+    flash_emulator_init(&flash, PAGE, 4, 1);
+    CHECK(reset() == TOW_ERR_STORAGE_BLANK);
+    CHECK(tow_counter_take(&counter, &value, 9) == TOW_ERR_STATE);
+    CHECK(tow_counter_next(&counter) == UINT64_MAX);
+    memset(flash.cells, 0, sizeof flash.cells);
+    CHECK(reset() == TOW_ERR_STORAGE_DAMAGED);
+    flash.storage.page_count = 1;
+    CHECK(reset() == TOW_ERR_BUFFER);
+
+    create();
+    CHECK(take(NO_LIMIT) == 0);
+    CHECK(tow_counter_create(&counter, &flash.storage, owner) == TOW_ERR_STATE);
+    CHECK(tow_counter_open(&counter, &flash.storage, stranger) == TOW_ERR_STORAGE_DAMAGED);
+    CHECK(reset() == TOW_OK);
+    flash.lose_one_in = 1;
+    CHECK(tow_counter_take(&counter, &value, 9) == TOW_ERR_STORAGE);
+    flash.lose_one_in = 0;
+    CHECK(take(NO_LIMIT) == 1);
+    CHECK(tow_counter_create(&counter, &flash.storage, stranger) == TOW_OK && take(9) == 0);
+}
+
+static void test_damage(void) {
+    const size_t newest = 16;
+    create();
+    CHECK(take(NO_LIMIT) == 0);
+    for (size_t at = newest; at < newest + 16; at++) {
+        flash.cells[at] ^= 1;
+        CHECK(reset() == TOW_OK && tow_counter_next(&counter) == 1);
+        flash.cells[HALF + at] ^= 1;
+        CHECK(reset() == TOW_ERR_STORAGE_DAMAGED);
+        flash.cells[at] ^= 1;
+        CHECK(reset() == TOW_OK && tow_counter_next(&counter) == 1);
+        flash.cells[HALF + at] ^= 1;
+    }
+
+    /* A clean half that has fallen behind is no anchor. */
+    memset(flash.cells + newest, 0xFF, 16);
+    CHECK(reset() == TOW_OK && tow_counter_next(&counter) == 1);
+    flash.cells[HALF + newest + 16] = 0;
+    CHECK(reset() == TOW_ERR_STORAGE_DAMAGED);
+}
+
+static void test_format(void) {
+    /* The mark 2^40 + 5 in version 1, which pins the format, and in a version 2. */
+    static const char first[] TOW_FLASH = "01050000000001000090829bd3e2bb8c";
+    static const char second[] TOW_FLASH = "0205000000000100003ab461ea2227bb";
+    flash_emulator_init(&flash, PAGE, 4, 1);
+    hex_decode(flash.cells, first);
+    CHECK(reset() == TOW_OK && take(NO_LIMIT) == (UINT64_C(1) << 40) + 5);
+    CHECK(reset() == TOW_OK && take(NO_LIMIT) == (UINT64_C(1) << 40) + 6);
+    hex_decode(flash.cells + PAGE, second);
+    CHECK(reset() == TOW_ERR_STORAGE_VERSION);
+}
+
+void run_tests(void) {
+    test_blocks_double();
+    test_resets_waste_nothing_and_wear_evenly();
+    test_limit();
+    test_refusals();
+    test_damage();
+    test_format();
+}
