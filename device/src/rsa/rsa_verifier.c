@@ -28,6 +28,11 @@ tow_status tow_rsa_verifier_prepare(tow_rsa_verifier *verifier, tow_rsa_key_info
     if (status != TOW_OK) {
         return tow_task_refuse(&verifier->task, status);
     }
+    /* A failure before any check starts must not read as the verdict of a mode that is barred. */
+    while (verifier->outcome.mode < TOW_RSA_PROPAGATED_WITNESS &&
+           !(options->modes & TOW_RSA_ONLY(verifier->outcome.mode))) {
+        verifier->outcome.mode = (tow_rsa_mode)(verifier->outcome.mode + 1);
+    }
     tow_rsa_mode last_resort = TOW_RSA_UNAIDED;
     verifier->can_fall_back =
         start_mode != tow_rsa_start_witnessed_mode && claim->signature != NULL &&
