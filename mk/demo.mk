@@ -1,0 +1,6 @@
+# The story in the terminal. It checks every outcome, so it is a test as well.
+TESTS += demo
+.PHONY: demo
+
+demo: build
+	@CGO_ENABLED=0 go run ./demo -build $(BUILD)
