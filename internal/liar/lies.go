@@ -16,11 +16,11 @@ const Honest Lie = "honest"
 
 // These spoil the bytes of an honest hint.
 const (
-	Changed      Lie = "changed"       // one bit of the last number
-	Reordered    Lie = "reordered"     // two neighbouring numbers, or the halves of the only one
-	Short        Lie = "short"         // without the last byte
-	HeaderOnly   Lie = "header-only"   // nothing to check, so nothing that fails
-	Overlong     Lie = "overlong"      // a zero byte more, which leaves the quotient as it was
+	Changed      Lie = "changed"     // one bit of the last number
+	Reordered    Lie = "reordered"   // two neighbouring numbers, or the halves of the only one
+	Short        Lie = "short"       // without the last byte
+	HeaderOnly   Lie = "header-only" // nothing to check, so nothing that fails
+	Overlong     Lie = "overlong"    // a zero byte more, which leaves the quotient as it was
 	WrongMagic   Lie = "wrong-magic"
 	WrongVersion Lie = "wrong-version"
 	WrongKind    Lie = "wrong-kind"

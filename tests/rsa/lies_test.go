@@ -66,10 +66,6 @@ func TestTheLiarCanTellTheTruth(t *testing.T) {
 	})
 }
 
-// harmless reports the one lie that a device may accept. It does not compare intermediate values
-// with N, because the equations that bind them hold modulo N: only a true claim gets through.
-func harmless(lie liar.Lie) bool { return lie == liar.UnreducedValue }
-
 func TestNoLieIsAccepted(t *testing.T) {
 	t.Parallel()
 	var trials []trial
@@ -85,12 +81,7 @@ func TestNoLieIsAccepted(t *testing.T) {
 			told[lie]++
 			name := fmt.Sprintf("%s, %s, as %s", scene, lie, m)
 			isTrue := bytes.Equal(c.message, genuine.message) && bytes.Equal(c.signature, genuine.signature)
-			trials = append(trials, newTrial(name, c, auto, stored, isTrue),
-				newTrial(name, c.about(forgedMessage), m, stored, false))
-			if harmless(lie) {
-				continue
-			}
-			trials = append(trials, newTrial(name, c, m, stored, false))
+			trials = append(trials, newTrial(name, c, m, stored, false), newTrial(name, c, auto, stored, isTrue))
 		}
 	})
 	for _, lie := range slices.Concat(liar.Spoilers, liar.Forgeries) {
@@ -141,7 +132,7 @@ func TestLiesOverCoAP(t *testing.T) {
 		liar.Overlong: propagatedWitness,
 	}
 	for _, lie := range slices.Concat(liar.Spoilers, liar.Forgeries) {
-		if harmless(lie) || lie == liar.UnreducedSignature { // The device never asks about that one.
+		if lie == liar.UnreducedSignature { // The device never asks about that one.
 			continue
 		}
 		t.Run(string(lie), func(t *testing.T) {

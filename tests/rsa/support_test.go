@@ -36,7 +36,7 @@ func (m mode) String() string {
 	return [...]string{"unaided", "propagated", "witness", "propagated+witness", "auto"}[m]
 }
 
-// allowedModes lists the named modes for a key, the fastest last.
+// allowedModes lists the named modes for a key.
 func allowedModes(key hint.RSAKey) []mode {
 	if key.Factor() == 0 {
 		return []mode{unaided, witness}

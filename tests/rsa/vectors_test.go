@@ -162,8 +162,11 @@ func verifyCertificates(t *testing.T, all []rig.Issued) {
 		key := hint.RSAKey{N: issued.Key.N, E: uint64(issued.Key.E)}
 		c := claim{key, issued.Hash, issued.PSS, issued.Certificate.RawTBSCertificate, issued.Certificate.Signature}
 		f := c.files(t).withKey(harness.File(t, "issuer.der", issued.Issuer.Raw))
-		modes := allowedModes(key)
-		expectVerdict(t, f.args(auto, helper...), verified, modes[len(modes)-1])
+		fastest := witness
+		if key.Factor() != 0 && key.Factor() != key.E {
+			fastest = propagatedWitness
+		}
+		expectVerdict(t, f.args(auto, helper...), verified, fastest)
 
 		name, changed := issued.Certificate.Subject.String(), slices.Clone(c.message)
 		changed[len(changed)/2] ^= 1
