@@ -100,15 +100,33 @@ static void test_multiply(filler fill) {
     CHECK((got[0] | got[1] | got[2] | got[3]) == 0);
 }
 
-static __attribute__((noinline)) uint32_t cycles_of_both(filler fill) {
+static void test_subtract(filler fill) {
+    tow_prime prime;
+    uint32_t a[4];
+    uint32_t b[4];
+    uint32_t expected[4];
+    draw_modulus(&prime, fill);
+    draw_residue(a, &prime, fill);
+    draw_residue(b, &prime, fill);
+
+    tow_modp_subtract_portable(expected, &prime, a, b);
+    tow_modp_subtract(b, &prime, a, b);
+    CHECK(memcmp(b, expected, 16) == 0);
+    tow_modp_subtract_portable(expected, &prime, a, b);
+    tow_modp_subtract(a, &prime, a, b);
+    CHECK(memcmp(a, expected, 16) == 0);
+}
+
+static __attribute__((noinline)) uint32_t cycles_of_all(filler fill) {
     tow_prime prime;
     uint32_t a[4];
     uint32_t b[4];
     draw_modulus(&prime, fill);
-    fill(&seed, a, sizeof a);
+    draw_residue(a, &prime, fill);
     draw_residue(b, &prime, fill);
     uint32_t start = test_cycles();
     tow_modp_multiply(b, &prime, a, b);
+    tow_modp_subtract(b, &prime, a, b);
     tow_modp_fold(b, &prime, a, 4);
     return test_cycles() - start;
 }
@@ -146,11 +164,12 @@ static __attribute__((noinline)) void test_stack(void) {
 void run_tests(void) {
     test_stack();
     test_fold_limits();
-    uint32_t cycles = cycles_of_both(seeded_bytes);
+    uint32_t cycles = cycles_of_all(seeded_bytes);
     for (int i = 0; i < TRIALS; i++) {
         filler fill = i % 4 == 0 ? seeded_bytes : seeded_edge_bytes;
         test_fold(fill);
         test_multiply(fill);
-        CHECK(cycles_of_both(fill) == cycles);
+        test_subtract(fill);
+        CHECK(cycles_of_all(fill) == cycles);
     }
 }

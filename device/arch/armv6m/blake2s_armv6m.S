@@ -11,7 +11,7 @@
 
 /* From 0 to 10. Each round that is unrolled costs about 370 bytes and saves 39 cycles a block. */
 #ifndef TOW_BLAKE2S_UNROLLED_ROUNDS
-#define TOW_BLAKE2S_UNROLLED_ROUNDS 0
+#define TOW_BLAKE2S_UNROLLED_ROUNDS 2
 #endif
 
 row_a0  .req r0
@@ -45,7 +45,7 @@ row_d0  .req lr
 .endm
 
 /* Half of the function G. `word` is the block's word, or in the loop its place in the schedule. */
-.macro half_mix a, c, word, d_bits, b_bits
+.macro half_mix a, c, word, d_bits
     .if unrolled
     ldr     scratch, [block, #4 * \word]
     .else
@@ -64,18 +64,18 @@ row_d0  .req lr
     add     row_c\c, word_d
     mov     scratch, row_c\c
     eors    word_b, scratch
-    rotate  word_b, \b_bits
 .endm
 
-/* G on the given columns of rows a, c and d, and on the word of row b that is in `word_b`. */
+/* G, less its last rotation, on `word_b` and the given columns of rows a, c and d. */
 .macro mix a, c, d_column, first, second
     .if \d_column == 0
     mov     word_d, row_d0
     .else
     ldr     word_d, [sp, #ROW_D + 4 * \d_column]
     .endif
-    half_mix \a, \c, \first, 16, 12
-    half_mix \a, \c, \second, 8, 7
+    half_mix \a, \c, \first, 16
+    rotate  word_b, 12
+    half_mix \a, \c, \second, 8
     .if \d_column == 0
     mov     row_d0, word_d
     .else
@@ -88,15 +88,26 @@ row_d0  .req lr
     ldr     word_b, [sp, #ROW_B + 4 * \new]
 .endm
 
+/*
+ * A word that a diagonal stores still lacks its rotation by 7. It gets it here, where the amount is
+ * in a register anyway.
+ */
+.macro rotate_and_swap_b old, new
+    rotate  word_b, 7
+    swap_b  \old, \new
+    rors    word_b, scratch
+.endm
+
 /* The diagonals are ordered so that b3 and then b0 stay in `word_b` from one mix to the next. */
 .macro round m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10, m11, m12, m13, m14, m15
     mix     0, 0, 0, \m0, \m1
-    swap_b  0, 1
+    rotate_and_swap_b 0, 1
     mix     1, 1, 1, \m2, \m3
-    swap_b  1, 2
+    rotate_and_swap_b 1, 2
     mix     2, 2, 2, \m4, \m5
-    swap_b  2, 3
+    rotate_and_swap_b 2, 3
     mix     3, 3, 3, \m6, \m7
+    rotate  word_b, 7
     mix     2, 0, 1, \m12, \m13
     swap_b  3, 1
     mix     0, 2, 3, \m8, \m9
@@ -104,6 +115,7 @@ row_d0  .req lr
     mix     1, 3, 0, \m10, \m11
     swap_b  2, 0
     mix     3, 1, 2, \m14, \m15
+    rotate  word_b, 7
 .endm
 
 .macro unrolled_round number, words:vararg
@@ -147,11 +159,15 @@ function tow_blake2s_compress_armv6m
     ldm     r1, {r1, r2, r4}
     eors    r2, r3
     push    {r1, r2, r4, r7}
+    adds    r0, #16
+    ldm     r0, {r0-r2, r5}
+    rotate  r1, 25                  /* b1 to b3 start as if a diagonal had stored them */
+    rors    r2, scratch
+    rors    r5, scratch
+    push    {r0-r2, r5}
+    movs    word_b, r0
     ldm     r7!, {r0-r3}
     mov     row_a3, r3
-    ldm     r7, {r3-r5, r7}
-    push    {r3-r5, r7}
-    movs    word_b, r3
 
     .if TOW_BLAKE2S_UNROLLED_ROUNDS > 0
     movs    order, #16
@@ -183,6 +199,9 @@ function tow_blake2s_compress_armv6m
     stm     order!, {word_b}
     add     sp, #4
     pop     {r0-r2}
+    rotate  r0, 7
+    rors    r1, scratch
+    rors    r2, scratch
     finish_word r0, 0, ldr, [sp]
     finish_word r1, 4, ldr, [sp, #4]
     finish_word r2, 8, ldr, [sp, #8]

@@ -96,10 +96,17 @@ function tow_copy_armv6m
     bne     1b
     subs    in, #4
     b       3f
-2:  ldm     in!, {first, second}
+2:  mov     first, stop
+    subs    first, out
+    lsrs    first, #4
+    bcc     4f
+    ldm     in!, {first, second}    /* an odd pair, so that the rest can go four words at a turn */
     stm     out!, {first, second}
+    beq     3f
+4:  ldm     in!, {first, second, held, up}
+    stm     out!, {first, second, held, up}
     cmp     out, stop
-    bne     2b
+    bne     4b
 3:  end_words
 .Lcopy_tail:
     move_bytes 1

@@ -1,10 +1,10 @@
 /*
  * The kernels of math/modp_kernel.h for ARMv6-M. No branch or address depends on a number.
  *
- * The core multiplies into 32 bits only, so both kernels move 16 bits at a step. A digit times the
- * even halfwords of a number gives four words that do not overlap, and so does the digit times the
- * odd ones. Each set is one chain of carries, which muls, mov and loads leave alone. The sum is
- * shifted down by 16 bits between the two, and that lines the odd products up with its words.
+ * The core multiplies into 32 bits only, so products go 16 bits at a step. A digit times the even
+ * halfwords of a number gives four words that do not overlap, and so does the digit times the odd
+ * ones. Each set is one chain of carries, which muls, mov and loads leave alone. The sum is shifted
+ * down by 16 bits between the two, and that lines the odd products up with its words.
  */
 #include "core/arch.h"
 #ifdef TOW_ARCH_ARMV6M
@@ -83,24 +83,8 @@ pointer .req r7
     add_product adcs, t3, ldr, [sp, #FOLD_P7]
 .endm
 
-function tow_modp_fold_armv6m
-    save_registers
-    movs    pointer, r2
-    lsls    r3, #2
-    adds    r3, r2
-    ldr     r2, [r1, #PRIME_INVERSE]
-    push    {r0}
-    push    {r2, r3}
-    ldm     r1, {r1-r4}
-    split   r1, r8, r9
-    split   r2, r10, r11
-    split   r3, r12, lr
-    uxth    r3, r4
-    lsrs    r4, #16
-    push    {r3, r4}
-    ldm     r0, {t0-t3}
-
-1:  /* The input takes the lowest product's place in the chain, and that product joins the next. */
+.macro fold_word
+    /* The input takes the lowest product's place in the chain, and that product joins the next. */
     ldm     pointer!, {product}
     adds    t0, product
     pick_digit
@@ -122,12 +106,36 @@ function tow_modp_fold_armv6m
     shift_sum
     add_product adds, t0, mov, r9
     add_upper_odd_products
+.endm
 
+function tow_modp_fold_armv6m
+    save_registers
+    movs    pointer, r2
+    lsls    r6, r3, #31
+    lsls    r3, #2
+    adds    r3, r2
+    ldr     r2, [r1, #PRIME_INVERSE]
+    push    {r0}
+    push    {r2, r3}
+    ldm     r1, {r1-r4}
+    split   r1, r8, r9
+    split   r2, r10, r11
+    split   r3, r12, lr
+    uxth    r3, r4
+    lsrs    r4, #16
+    push    {r3, r4}
+    ldm     r0, {t0-t3}
+    cmp     r6, #0
+    bne     2f                      /* an odd count */
+
+1:  fold_word
+2:  fold_word
     ldr     product, [sp, #FOLD_END]
     cmp     pointer, product
-    bne     1b
+    beq     3f
+    b       1b
 
-    movs    r4, #0
+3:  movs    r4, #0
     str     r4, [sp, #FOLD_P6]
     str     r4, [sp, #FOLD_P7]
     str     r4, [sp, #FOLD_INVERSE]
@@ -234,5 +242,23 @@ function tow_modp_multiply_armv6m
     stm     pointer!, {t0-t3}
     restore_and_return
     .size tow_modp_multiply_armv6m, . - tow_modp_multiply_armv6m
+
+function tow_modp_subtract_armv6m
+    push    {r0, r4-r7, lr}
+    movs    pointer, r1
+    movs    top, r3
+    ldm     r2, {t0-t3}
+    ldm     top!, {digit, product}
+    subs    t0, digit
+    sbcs    t1, product
+    ldm     top!, {digit, product}
+    sbcs    t2, digit
+    sbcs    t3, product
+    sbcs    top, top
+    combine_prime adds, adcs, top
+    pop     {pointer}
+    stm     pointer!, {t0-t3}
+    pop     {r4-r7, pc}
+    .size tow_modp_subtract_armv6m, . - tow_modp_subtract_armv6m
 
 #endif

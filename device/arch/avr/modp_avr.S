@@ -171,4 +171,38 @@ function tow_modp_multiply_avr
     restore_and_return
     .size tow_modp_multiply_avr, . - tow_modp_multiply_avr
 
+/* Takes `out` in r24, the prime in r22, a in r20 and b in r18. `dec` leaves the carry alone. */
+function tow_modp_subtract_avr
+    push    YL
+    push    YH
+    movw    XL, r20
+    movw    YL, r18
+    movw    ZL, r24
+    ldi     r18, 16
+    clc
+1:  ld      r19, X+
+    ld      r0, Y+
+    sbc     r19, r0
+    st      Z+, r19
+    dec     r18
+    brne    1b
+
+    /* Put P back if that went below zero. */
+    sbc     r20, r20
+    movw    XL, r22
+    movw    ZL, r24
+    ldi     r18, 16
+    clc
+2:  ld      r0, X+
+    and     r0, r20
+    ld      r19, Z
+    adc     r19, r0
+    st      Z+, r19
+    dec     r18
+    brne    2b
+    pop     YH
+    pop     YL
+    ret
+    .size tow_modp_subtract_avr, . - tow_modp_subtract_avr
+
 #endif

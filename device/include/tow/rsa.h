@@ -130,11 +130,12 @@ tow_status tow_rsa_propagated_start(tow_rsa_exact *verifier, const tow_rsa_claim
 typedef struct {
     tow_rsa_power power;
     const tow_prime *prime;
-    tow_blake2s hash;
-    uint32_t residues[TOW_WITNESS_MAX_STEPS + 3][4];
     uint16_t position;
     uint8_t steps, degree, slot, stage;
     int8_t order;
+    /* The large members come last, since small cores reach only small offsets cheaply. */
+    tow_blake2s hash;
+    uint32_t residues[TOW_WITNESS_MAX_STEPS + 3][4];
 } tow_witness;
 
 /* For the modes witness and propagated+witness. */
@@ -142,8 +143,8 @@ typedef struct {
     tow_task task;
     /* Private. */
     const tow_rsa_claim *claim;
-    tow_witness witness;
     uint16_t encoded_left;
+    tow_witness witness;
 } tow_rsa_witness;
 
 tow_status tow_rsa_witness_start(tow_rsa_witness *verifier, const tow_rsa_claim *claim,

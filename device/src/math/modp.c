@@ -2,35 +2,12 @@
 
 #define GUARD_START UINT32_C(0x746F7770)
 
-/* Returns the borrow, from the top bits: a comparison could compile to a branch. */
-static uint32_t subtract_words(uint32_t out[4], const uint32_t a[4], const uint32_t b[4]) {
-    uint32_t borrow = 0;
-    for (size_t i = 0; i < 4; i++) {
-        uint32_t difference = a[i] - b[i] - borrow;
-        borrow = ((~a[i] & b[i]) | (~(a[i] ^ b[i]) & difference)) >> 31;
-        out[i] = difference;
-    }
-    return borrow;
-}
-
 /* For an odd P, negating carries nothing out of the low word. */
 void tow_modp_one(uint32_t out[4], const tow_prime *prime) {
     for (size_t i = 0; i < 4; i++) {
         out[i] = ~prime->value[i];
     }
     out[0] |= 1;
-}
-
-void tow_modp_subtract(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
-                       const uint32_t b[4]) {
-    uint32_t mask = 0 - subtract_words(out, a, b);
-    uint32_t minus_p[4];
-    tow_modp_one(minus_p, prime);
-    for (size_t i = 0; i < 4; i++) {
-        minus_p[i] &= mask;
-    }
-    subtract_words(out, out, minus_p);
-    tow_wipe(minus_p, sizeof minus_p);
 }
 
 uint32_t tow_modp_equal(const uint32_t a[4], const uint32_t b[4]) {

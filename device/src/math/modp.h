@@ -16,10 +16,6 @@ int tow_modp_usable(const tow_prime *prime);
 /* R mod P, which is 1 in Montgomery form. */
 void tow_modp_one(uint32_t out[4], const tow_prime *prime);
 
-/* out = a - b mod P, for a and b below P. `out` may be either input. */
-void tow_modp_subtract(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
-                       const uint32_t b[4]);
-
 /* 1 or 0. */
 uint32_t tow_modp_equal(const uint32_t a[4], const uint32_t b[4]);
 

@@ -11,6 +11,17 @@ static uint32_t multiply_add(uint32_t sum[4], const uint32_t a[4], uint32_t b, u
     return carry;
 }
 
+/* Returns the borrow. */
+static uint32_t subtract_words(uint32_t out[4], const uint32_t a[4], const uint32_t b[4]) {
+    uint32_t borrow = 0;
+    for (size_t i = 0; i < 4; i++) {
+        uint64_t difference = (uint64_t)a[i] - b[i] - borrow;
+        out[i] = (uint32_t)difference;
+        borrow = (uint32_t)(difference >> 63);
+    }
+    return borrow;
+}
+
 static void shift_in(uint32_t number[4], uint32_t top) {
     number[0] = number[1];
     number[1] = number[2];
@@ -43,15 +54,19 @@ void tow_modp_multiply_portable(uint32_t out[4], const tow_prime *prime, const u
     }
 
     /* The sum is below 2P: keep it or sum - P. */
-    uint32_t borrow = 0;
-    for (size_t i = 0; i < 4; i++) {
-        uint64_t difference = (uint64_t)sum[i] - prime->value[i] - borrow;
-        out[i] = (uint32_t)difference;
-        borrow = (uint32_t)(difference >> 63);
-    }
-    uint32_t keep = (uint32_t)top - borrow;
+    uint32_t keep = (uint32_t)top - subtract_words(out, sum, prime->value);
     for (size_t i = 0; i < 4; i++) {
         out[i] ^= keep & (out[i] ^ sum[i]);
     }
     tow_wipe(sum, sizeof sum);
+}
+
+void tow_modp_subtract_portable(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                                const uint32_t b[4]) {
+    uint32_t mask = 0 - subtract_words(out, a, b);
+    uint64_t column = 0;
+    for (size_t i = 0; i < 4; i++) {
+        column = (column >> 32) + out[i] + (prime->value[i] & mask);
+        out[i] = (uint32_t)column;
+    }
 }
