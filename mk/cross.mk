@@ -1,8 +1,8 @@
 # libtow for each small core, as build/<core>/libtow.a.
 CORES := m0plus atmega2560 atmega328p
 
-# To try other flags: make OPT_m0plus=-Os ... Whatever they affect is rebuilt.
-OPT_m0plus := -O2
+# To try other flags: make OPT_m0plus=-O2 ... Whatever they affect is rebuilt.
+OPT_m0plus := -Os
 OPT_atmega2560 := -Os
 OPT_atmega328p := -Os
 

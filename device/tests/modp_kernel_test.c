@@ -16,8 +16,8 @@ static void draw_modulus(tow_prime *prime, filler fill) {
     fill(&seed, value, sizeof prime->value);
     value[0] |= 1;
     value[3] |= UINT32_C(0x80000000);
-    if ((value[1] & value[2] & value[3]) == UINT32_MAX) {
-        value[1]--;
+    if ((value[1] & value[2] & value[3]) == UINT32_MAX && value[0] == UINT32_MAX) {
+        value[0] -= 2;
     }
     uint32_t inverse = 1;
     for (int i = 0; i < 5; i++) {
@@ -69,8 +69,9 @@ static void test_fold(filler fill) {
 /* The largest modulus, residue and word, with a count that overflows a byte when it is doubled. */
 static void test_fold_limits(void) {
     static uint32_t words[130];
-    const tow_prime prime = {{UINT32_MAX, UINT32_MAX - 1, UINT32_MAX, UINT32_MAX}, 1, {0}, 0};
-    const uint32_t residue[4] = {0, UINT32_MAX, UINT32_MAX, UINT32_MAX};
+    const tow_prime prime = {.value = {UINT32_MAX - 2, UINT32_MAX, UINT32_MAX, UINT32_MAX},
+                             .inverse = 0xAAAAAAAB};
+    const uint32_t residue[4] = {UINT32_MAX - 1, UINT32_MAX, UINT32_MAX, UINT32_MAX};
     memset(words, 0xFF, sizeof words);
     check_fold(residue, &prime, words, 1);
     seeded_bytes(&seed, words + 2, sizeof words - 8);

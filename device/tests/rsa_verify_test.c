@@ -1,6 +1,7 @@
 /* The RSA verifiers as tasks: verdicts, pieces, refusals, wiping and constant time. */
 #include "support/check.h"
 #include "support/rsa_samples.h"
+#include <string.h>
 
 #define WORK_WORDS TOW_RSA_WORK_WORDS(SAMPLE_BITS)
 
@@ -40,6 +41,20 @@ static tow_status verify(tow_rsa_mode mode) {
     return verify_in_pieces(mode, sizeof hint);
 }
 
+/* The quotient takes another path when it lies on word boundaries. Puts the hint back. */
+static void check_each_alignment(tow_rsa_mode mode) {
+    for (size_t shift = 0; shift < 4; shift++) {
+        memmove(hint + shift, hint, hint_size);
+        for (int flips = 1; flips <= 2; flips++) {
+            hint[shift + hint_size - 100] ^= 1;
+            start(mode);
+            tow_task_feed(&verifier.task, hint + shift, hint_size);
+            CHECK((tow_task_finish(&verifier.task) == TOW_OK) == (flips == 2));
+        }
+        memmove(hint, hint + shift, hint_size);
+    }
+}
+
 static tow_status verify_flipped(tow_rsa_mode mode, uint8_t *byte, uint8_t bits) {
     *byte ^= bits;
     tow_status status = verify(mode);
@@ -58,6 +73,7 @@ static void test_hint(tow_rsa_mode mode, const char *hex_hint) {
     CHECK(tow_rsa_hint_size(&sample.claim, mode) == hint_size);
     CHECK(verify_in_pieces(mode, 1) == TOW_OK);
     CHECK(verify_in_pieces(mode, 67) == TOW_OK);
+    check_each_alignment(mode);
     CHECK(verify(mode) == TOW_OK && tow_task_step(&verifier.task) == TOW_OK);
     CHECK(tow_task_feed(&verifier.task, hint, 1) == TOW_ERR_HINT_LONG);
     CHECK(tow_task_finish(&verifier.task) == TOW_ERR_HINT_LONG);

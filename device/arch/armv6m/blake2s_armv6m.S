@@ -11,7 +11,7 @@
 
 /* From 0 to 10. Each round that is unrolled costs about 370 bytes and saves 39 cycles a block. */
 #ifndef TOW_BLAKE2S_UNROLLED_ROUNDS
-#define TOW_BLAKE2S_UNROLLED_ROUNDS 2
+#define TOW_BLAKE2S_UNROLLED_ROUNDS 1
 #endif
 
 row_a0  .req r0

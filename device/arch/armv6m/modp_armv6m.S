@@ -73,10 +73,9 @@ pointer .req r7
     add_product adcs, t1, mov, r10
     add_product adcs, t2, mov, r12
     add_product adcs, t3, ldr, [sp, #FOLD_P6]
-    take_carry
 .endm
 
-/* The same for the odd ones. A step ends below 2^128, so nothing carries out. */
+/* The same for the odd ones. */
 .macro add_upper_odd_products
     add_product adcs, t1, mov, r11
     add_product adcs, t2, mov, lr
@@ -89,6 +88,7 @@ pointer .req r7
     adds    t0, product
     pick_digit
     add_upper_even_products
+    take_carry
     shift_sum
     mov     top, r8
     muls    top, digit
@@ -99,10 +99,13 @@ pointer .req r7
     cmp     digit, #1               /* The two halves that were dropped add up to 0 or 2^16. */
     adcs    t0, product
     add_upper_odd_products
+    sbcs    top, top                /* The carry less 1: the sum can be P + 2^16 here. */
 
     pick_digit
     add_product adds, t0, mov, r8
     add_upper_even_products
+    movs    product, #1
+    adcs    top, product
     shift_sum
     add_product adds, t0, mov, r9
     add_upper_odd_products

@@ -54,7 +54,8 @@
     .section .text.tow_modp_step_avr, "ax", @progbits
 
 /* Ends a step that was begun, with the digit that clears the spilled bytes. Z is the prime. */
-reduce_step:
+    .type modp_reduce_step, @function
+modp_reduce_step:
     mul     spill_low, inverse
     mov     digit_low, r0
     add_product digit_low, BYTES, spill_low, spill_high, SUM
@@ -96,7 +97,7 @@ function tow_modp_fold_avr
     ld      r0, X+
     adc     spill_high, r0
     adc     SUM, zero
-    CALL    reduce_step
+    CALL    modp_reduce_step
     sbiw    count, 1
     brne    1b
     pop     XH
@@ -154,7 +155,7 @@ function tow_modp_multiply_avr
     ldd     inverse, Z + PRIME_INVERSE
     ldi     count, 8
 2:  begin_step
-    CALL    reduce_step
+    CALL    modp_reduce_step
     dec     count
     brne    2b
     clr     carry

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t value[4];
     uint32_t inverse;    /* -1/P mod 2^32 */
     uint32_t squared[4]; /* 2^256 mod P */
+    uint32_t ninth[4];   /* 2^1152 mod P */
     uint32_t guard;
 } tow_prime;
 

@@ -130,7 +130,8 @@ tow_status tow_rsa_propagated_start(tow_rsa_exact *verifier, const tow_rsa_claim
 typedef struct {
     tow_rsa_power power;
     const tow_prime *prime;
-    uint16_t position;
+    uint16_t left; /* bytes of the number that is arriving */
+    uint8_t used;  /* bytes of the hash's block */
     uint8_t steps, degree, slot, stage;
     int8_t order;
     /* The large members come last, since small cores reach only small offsets cheaply. */

@@ -24,6 +24,7 @@ static uint32_t guard_of(const tow_prime *prime) {
     for (size_t i = 0; i < 4; i++) {
         guard = (guard << 8 | guard >> 24) + prime->value[i];
         guard = (guard << 8 | guard >> 24) + prime->squared[i];
+        guard = (guard << 8 | guard >> 24) + prime->ninth[i];
     }
     return guard;
 }
@@ -46,6 +47,11 @@ void tow_modp_prepare(tow_prime *prime) {
         tow_modp_multiply(prime->squared, prime, prime->squared, prime->squared);
     }
     tow_wipe(one, sizeof one);
+
+    /* From R^2 through R^3 and R^5. */
+    tow_modp_multiply(prime->ninth, prime, prime->squared, prime->squared);
+    tow_modp_multiply(prime->ninth, prime, prime->ninth, prime->ninth);
+    tow_modp_multiply(prime->ninth, prime, prime->ninth, prime->ninth);
     prime->guard = ~guard_of(prime);
 }
 

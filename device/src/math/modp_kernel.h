@@ -1,6 +1,6 @@
 /*
  * Montgomery arithmetic modulo the secret prime P, with R = 2^128. Numbers are four words, the
- * lowest first. P is odd, and 2^127 < P < 2^128 - 2^32. The kernels read only `value` and
+ * lowest first. P is odd, and 2^127 < P < 2^128 - 1. The kernels read only `value` and
  * `inverse` of the prime, are constant-time, and leave nothing on the stack.
  */
 #ifndef TOW_MATH_MODP_KERNEL_H

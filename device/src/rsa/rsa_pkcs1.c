@@ -26,8 +26,11 @@ void tow_rsa_pkcs1_encode(uint8_t *out, size_t offset, size_t count, const tow_r
     size_t opening_end = digest_end + sizeof openings[0];
     size_t end = offset + count;
 
-    for (; offset < tow_min_size(end, digest_end); offset++) {
-        *out++ = claim->digest[digest_end - 1 - offset];
+    if (offset < digest_end) {
+        size_t taken = tow_min_size(end, digest_end) - offset;
+        tow_copy_reversed(out, claim->digest + digest_end - offset - taken, taken);
+        out += taken;
+        offset += taken;
     }
     for (; offset < tow_min_size(end, opening_end); offset++) {
         *out++ = tow_flash_u8(&opening[opening_end - 1 - offset]);

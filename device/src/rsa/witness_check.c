@@ -19,17 +19,11 @@ enum { BALANCE = TOW_WITNESS_QUOTIENT, SCALE = TOW_WITNESS_MODULUS };
 
 /* R^(units + 2): multiplying by it undoes the folding and gives Montgomery form. */
 static void compute_scale(uint32_t scale[4], const tow_prime *prime, unsigned units) {
-    unsigned exponent = units + 1;
-    unsigned bit = 32;
-    while (bit > exponent) {
-        bit /= 2;
-    }
-    memcpy(scale, prime->squared, sizeof prime->squared);
-    while ((bit /= 2) > 0) {
-        tow_modp_multiply(scale, prime, scale, scale);
-        if (exponent & bit) {
-            tow_modp_multiply(scale, prime, scale, prime->squared);
-        }
+    const uint32_t *so_far = prime->squared;
+    while (units > 0) {
+        tow_modp_multiply(scale, prime, so_far, units >= 8 ? prime->ninth : prime->squared);
+        units -= units >= 8 ? 8 : 1;
+        so_far = scale;
     }
 }
 
@@ -45,7 +39,7 @@ static void weigh_quotient(tow_witness *witness) {
     }
     tow_modp_multiply(balance, prime, witness->residues[TOW_WITNESS_MODULUS], balance);
     tow_modp_multiply(witness->residues[0], prime, witness->residues[0], scale);
-    memcpy(witness->residues[SCALE], scale, sizeof scale);
+    tow_copy((uint8_t *)witness->residues[SCALE], (const uint8_t *)scale, sizeof scale);
     tow_wipe(scale, sizeof scale);
 }
 
@@ -72,24 +66,26 @@ static void weigh_step(tow_witness *witness, unsigned step) {
     const tow_prime *prime = witness->prime;
     const uint32_t *weight = challenge(witness, step);
     const uint32_t *x = witness->residues[0];
+    const uint32_t *power = witness->residues[step - 1];
     uint32_t *next = witness->residues[step];
     uint32_t half_exponent = witness->power.half_exponent;
     unsigned digit = tow_witness_digit(half_exponent, witness->steps - step);
     uint32_t error[4];
 
-    memcpy(error, witness->residues[step - 1], sizeof error);
     /* Only a step for the exponent's top digit starts from 1, and so yields plain x^digit. */
     if (step == 1 && half_exponent >> (2 * witness->steps - 1) == 0) {
         digit--;
     } else {
+        tow_modp_multiply(error, prime, power, power);
         tow_modp_multiply(error, prime, error, error);
-        tow_modp_multiply(error, prime, error, error);
+        power = error;
     }
     for (; digit > 0; digit--) {
-        tow_modp_multiply(error, prime, error, x);
+        tow_modp_multiply(error, prime, power, x);
+        power = error;
     }
     tow_modp_multiply(next, prime, next, witness->residues[SCALE]);
-    tow_modp_subtract(error, prime, error, next);
+    tow_modp_subtract(error, prime, power, next);
     tow_modp_multiply(error, prime, weight, error);
     tow_modp_subtract(witness->residues[BALANCE], prime, witness->residues[BALANCE], error);
     tow_wipe(error, sizeof error);

@@ -1,6 +1,6 @@
 /*
  * Reduces each number of a witness modulo the secret prime, and hashes it, as it streams past.
- * Both work from the hash's one block, so a byte is copied once.
+ * Both work from the hash's one block, so a byte is copied once, and cannot change in between.
  */
 #include "core/bytes.h"
 #include "core/flash.h"
@@ -51,7 +51,8 @@ tow_status tow_witness_begin(tow_witness *witness, const tow_prime *prime) {
     count_steps(witness->power.half_exponent, &witness->steps, &witness->degree);
     tow_blake2s_start(&witness->hash);
     memset(witness->residues, 0, sizeof witness->residues);
-    witness->position = 0;
+    witness->left = witness->power.size;
+    witness->used = 0;
     witness->slot = 0;
     witness->stage = 0;
     witness->order = 0;
@@ -68,19 +69,18 @@ static void hash_block(tow_witness *witness, unsigned size, uint32_t last) {
     tow_blake2s_compress(hash->state, hash->block, hash->count, last);
 }
 
-/* Pads the `used` bytes of the block with zeros, and folds them into a residue in whole units. */
-static void fold_block(tow_witness *witness, unsigned slot, size_t used) {
+/*
+ * Pads the `used` bytes of the block with zeros, and folds them into a residue in whole units. A
+ * single step has no challenge, and so hashes nothing.
+ */
+static void take_block(tow_witness *witness, unsigned slot, size_t used, int hashed) {
+    size_t words = BLOCK_SIZE / 4;
     if (used < BLOCK_SIZE) {
         memset(block_of(witness) + used, 0, BLOCK_SIZE - used);
+        words = (used + UNIT_SIZE - 1) / UNIT_SIZE * (UNIT_SIZE / 4);
     }
-    tow_modp_fold(witness->residues[slot], witness->prime, witness->hash.block,
-                  (used + UNIT_SIZE - 1) / UNIT_SIZE * (UNIT_SIZE / 4));
-}
-
-/* A single step has no challenge, and the quotient depends on the challenges. */
-static void take_block(tow_witness *witness, unsigned slot, size_t used) {
-    fold_block(witness, slot, used);
-    if (witness->steps > 1 && slot != TOW_WITNESS_QUOTIENT) {
+    tow_modp_fold(witness->residues[slot], witness->prime, witness->hash.block, words);
+    if (hashed && witness->steps > 1) {
         hash_block(witness, BLOCK_SIZE, 0);
     }
 }
@@ -90,15 +90,16 @@ static void take_from_memory(tow_witness *witness, unsigned slot, const uint8_t 
         size_t count = tow_min_size(left, BLOCK_SIZE);
         left -= count;
         tow_copy_reversed(block_of(witness), big_endian + left, count);
-        take_block(witness, slot, count);
+        take_block(witness, slot, count, 1);
     }
 }
 
 static void next_number(tow_witness *witness) {
-    witness->position = 0;
+    witness->left = witness->power.size;
     witness->order = 0;
     if (++witness->slot == witness->steps) {
         witness->slot = TOW_WITNESS_QUOTIENT;
+        witness->left = (uint16_t)quotient_size(witness->left, witness->steps, witness->degree);
     }
 }
 
@@ -109,7 +110,7 @@ void tow_witness_give_base(tow_witness *witness, const uint8_t *x) {
 
 /* The highest byte so far that differs from the modulus's decides which number is larger. */
 static void compare_with_modulus(tow_witness *witness, const uint8_t *piece, size_t count) {
-    const uint8_t *n = witness->power.n + witness->power.size - witness->position - count;
+    const uint8_t *n = witness->power.n + witness->left;
     for (; count > 0; count--, n++) {
         if (piece[count - 1] != *n) {
             witness->order = piece[count - 1] < *n ? -1 : 1;
@@ -119,7 +120,8 @@ static void compare_with_modulus(tow_witness *witness, const uint8_t *piece, siz
 }
 
 static void pad_quotient(tow_witness *witness) {
-    size_t folded = (witness->position + UNIT_SIZE - 1U) / UNIT_SIZE;
+    size_t size = quotient_size(witness->power.size, witness->steps, witness->degree);
+    size_t folded = (size + UNIT_SIZE - 1) / UNIT_SIZE;
     size_t wanted = (size_t)(witness->degree - 1U) * (tow_witness_units(witness) + 1);
     memset(block_of(witness), 0, UNIT_SIZE);
     for (; folded < wanted; folded++) {
@@ -128,28 +130,46 @@ static void pad_quotient(tow_witness *witness) {
     }
 }
 
+/*
+ * The quotient is read only once, so aligned units of it need no copy. Returns the bytes taken,
+ * which stop short of the piece's end: the number's last bytes must go through the block.
+ */
+static size_t fold_in_place(tow_witness *witness, const uint8_t *piece, size_t size) {
+    size_t count = (tow_min_size(size, witness->left) - 1) / UNIT_SIZE * UNIT_SIZE;
+    if (count == 0 || witness->used != 0 || (uintptr_t)piece % sizeof(uint32_t) != 0) {
+        return 0;
+    }
+    tow_modp_fold(witness->residues[TOW_WITNESS_QUOTIENT], witness->prime,
+                  (const uint32_t *)(const void *)piece, count / 4);
+    witness->left = (uint16_t)(witness->left - count);
+    return count;
+}
+
 tow_status tow_witness_feed(tow_witness *witness, const uint8_t *piece, size_t size) {
     while (size > 0) {
         int is_quotient = witness->slot == TOW_WITNESS_QUOTIENT;
-        size_t end = is_quotient
-                         ? quotient_size(witness->power.size, witness->steps, witness->degree)
-                         : witness->power.size;
-        size_t used = witness->position % BLOCK_SIZE;
-        size_t count = tow_min_size(size, tow_min_size(BLOCK_SIZE - used, end - witness->position));
-
-        uint8_t *copy = block_of(witness) + used;
+        if (is_quotient) {
+            size_t taken = fold_in_place(witness, piece, size);
+            piece += taken;
+            size -= taken;
+        }
+        size_t count = tow_min_size(tow_min_size(size, witness->left), BLOCK_SIZE - witness->used);
+        uint8_t *copy = block_of(witness) + witness->used;
         tow_copy(copy, piece, count);
+        piece += count;
+        size -= count;
+        witness->left = (uint16_t)(witness->left - count);
+        witness->used = (uint8_t)(witness->used + count);
+
+        /* The quotient has no bound but its size, and depends on the challenges. */
         if (!is_quotient) {
             compare_with_modulus(witness, copy, count);
         }
-        piece += count;
-        size -= count;
-        witness->position = (uint16_t)(witness->position + count);
-
-        if (used + count == BLOCK_SIZE || witness->position == end) {
-            take_block(witness, witness->slot, used + count);
+        if (witness->used == BLOCK_SIZE || witness->left == 0) {
+            take_block(witness, witness->slot, witness->used, !is_quotient);
+            witness->used = 0;
         }
-        if (witness->position < end) {
+        if (witness->left > 0) {
             continue;
         }
         if (is_quotient) {
@@ -182,7 +202,7 @@ static void take_pkcs1(tow_witness *witness, const tow_rsa_claim *claim) {
     for (size_t offset = 0; offset < size; offset += BLOCK_SIZE) {
         size_t count = tow_min_size(size - offset, BLOCK_SIZE);
         tow_rsa_pkcs1_encode(block_of(witness), offset, count, claim, size);
-        fold_block(witness, witness->steps, count);
+        take_block(witness, witness->steps, count, 0);
     }
 }
 
