@@ -62,7 +62,32 @@ typedef enum {
     TOW_ERR_PROTOCOL = -62,
     TOW_ERR_REFUSED = -63,
     TOW_ERR_BUSY = -64,
-    TOW_ERR_NO_HELPER = -65
+    TOW_ERR_NO_HELPER = -65,
+
+    /* DNSSEC. The first four are verdicts (tow/dns.h). */
+    TOW_ERR_DNS_NXDOMAIN = -100,
+    TOW_ERR_DNS_NODATA = -101,
+    TOW_ERR_DNS_INSECURE = -102,
+    TOW_ERR_DNS_UNDATED = -103,
+    TOW_ERR_DNS_NAME = -104,
+    TOW_ERR_DNS_NO_CLOCK = -105,
+    TOW_ERR_DNS_TOO_EARLY = -106,
+    TOW_ERR_DNS_EXPIRED = -107,
+    TOW_ERR_DNS_NO_ANCHOR = -108,
+    TOW_ERR_DNS_BUDGET = -109,
+    TOW_ERR_DNS_ITERATIONS = -110,
+    TOW_ERR_DNS_FORMAT = -111,
+    TOW_ERR_DNS_VERSION = -112,
+    TOW_ERR_DNS_INCOMPLETE = -113,
+    TOW_ERR_DNS_KEY = -114,
+    TOW_ERR_DNS_KEY_USE = -115,
+    TOW_ERR_DNS_ALGORITHM = -116,
+    TOW_ERR_DNS_ZONE = -117,
+    TOW_ERR_DNS_QUESTION = -118,
+    TOW_ERR_DNS_WILDCARD = -119,
+    TOW_ERR_DNS_DENIAL = -120,
+    TOW_ERR_DNS_TRUNCATED = -121,
+    TOW_ERR_DNS_NO_PROOF = -122
 } tow_status;
 
 /* One English phrase that names the cause. On AVR, linking this puts the phrases in RAM. */

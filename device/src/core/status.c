@@ -82,6 +82,52 @@ const char *tow_status_text(tow_status status) {
         return "the server is busy, or its rate limit was reached";
     case TOW_ERR_NO_HELPER:
         return "no helper is available";
+    case TOW_ERR_DNS_NXDOMAIN:
+        return "the name does not exist";
+    case TOW_ERR_DNS_NODATA:
+        return "the name has no records of this type";
+    case TOW_ERR_DNS_INSECURE:
+        return "the name is not signed, or only with algorithms that are not in use";
+    case TOW_ERR_DNS_UNDATED:
+        return "the proof holds, but its dates cannot be checked without the exact time";
+    case TOW_ERR_DNS_NAME:
+        return "this is not a domain name";
+    case TOW_ERR_DNS_NO_CLOCK:
+        return "the time is given as 0: the clock is not set";
+    case TOW_ERR_DNS_TOO_EARLY:
+        return "a signature is not valid yet, or the clock is behind";
+    case TOW_ERR_DNS_EXPIRED:
+        return "a signature has expired, or the clock is ahead";
+    case TOW_ERR_DNS_NO_ANCHOR:
+        return "no trust anchor matches: the anchors may be out of date";
+    case TOW_ERR_DNS_BUDGET:
+        return "the proof takes more work than the budget allows";
+    case TOW_ERR_DNS_ITERATIONS:
+        return "the zone's NSEC3 records have too many iterations";
+    case TOW_ERR_DNS_FORMAT:
+        return "the proof or a record in it is malformed";
+    case TOW_ERR_DNS_VERSION:
+        return "the proof has an unknown format version";
+    case TOW_ERR_DNS_INCOMPLETE:
+        return "the proof lacks a record or a signature that it needs";
+    case TOW_ERR_DNS_KEY:
+        return "a key is not one that its zone or the zone's parent vouches for";
+    case TOW_ERR_DNS_KEY_USE:
+        return "a key is revoked, or is not a zone key";
+    case TOW_ERR_DNS_ALGORITHM:
+        return "the proof relies on an algorithm or digest that may not be used";
+    case TOW_ERR_DNS_ZONE:
+        return "a record is signed by a zone that cannot speak for it";
+    case TOW_ERR_DNS_QUESTION:
+        return "the records do not answer the question";
+    case TOW_ERR_DNS_WILDCARD:
+        return "a wildcard is used without proof that it applies";
+    case TOW_ERR_DNS_DENIAL:
+        return "the records do not prove that the name is absent or unsigned";
+    case TOW_ERR_DNS_TRUNCATED:
+        return "the response is truncated: ask over TCP or CoAP";
+    case TOW_ERR_DNS_NO_PROOF:
+        return "the server sent no proof: it is not a gateway, or its upstream failed";
     }
     return "unknown status";
 }

@@ -1,0 +1,207 @@
+/*
+ * DNSSEC validation: bytes in, a verdict out.
+ *
+ * Set up a tow_dns_config once. For each question start a validator, feed it the proof
+ * (docs/dnssec-format.md) in pieces of any size, and finish its task (tow/task.h). The proof may
+ * come from anyone. The task gives:
+ *
+ *   TOW_OK                 the records are authentic and current
+ *   TOW_ERR_DNS_NXDOMAIN   proven: the name does not exist
+ *   TOW_ERR_DNS_NODATA     proven: the name has no records of this type
+ *   TOW_ERR_DNS_INSECURE   proven: the name is unsigned, or signed only by algorithms not in use
+ * here TOW_ERR_DNS_UNDATED    one of those four, but without the exact time: it may be an old
+ * replay anything else          bogus: nothing is proven, and the status names the cause
+ *
+ * See tow/dns_chain.h for RFC 9102 chains, and tow/dns_resolver.h to fetch a proof over CoAP.
+ */
+#ifndef TOW_DNS_H
+#define TOW_DNS_H
+
+#include <tow/rsa.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TOW_DNS_MAX_NAME 255
+
+/* A trust anchor, as a DS record has it. */
+typedef struct {
+    const uint8_t *zone; /* in wire format */
+    uint16_t key_tag;
+    uint8_t algorithm;
+    uint8_t digest_type;
+    uint8_t digest[48];
+} tow_dns_anchor;
+
+/*
+ * One validated zone key. Zero an array of these to make a cache, and again whenever you change the
+ * anchors or the algorithms. Whoever can write to it can forge. It is filled and used only by
+ * questions that give the exact time.
+ */
+typedef struct {
+    /* Private. */
+    uint8_t fingerprint[32];
+    uint32_t zone_hash, stored_at, expires_at;
+} tow_dns_cached_key;
+
+/* Ed25519 from another library, which needs the signed data in one piece. */
+typedef struct {
+    void *context;
+    /* Returns 0 only for a good signature. */
+    int (*verify)(void *context, const uint8_t key[32], const uint8_t signature[64],
+                  const uint8_t *message, size_t size);
+    uint8_t *buffer; /* for the largest set of records, each with its owner's name */
+    size_t buffer_size;
+} tow_dns_ed25519;
+
+/* What a signature costs of the budget. A step, a record or a hash's block costs about 1. */
+#define TOW_DNS_SIGNATURE_COST 128
+
+struct tow_dns;
+
+/* tow_dns_config_init sets the values in brackets. */
+typedef struct {
+    const tow_dns_anchor *anchors; /* [NULL: the root's KSK-2017 and KSK-2024] */
+    size_t anchor_count;
+    tow_dns_cached_key *cache; /* [NULL: none] */
+    size_t cache_count;
+    uint16_t budget;         /* of work for one answer [64 signatures' worth] */
+    uint16_t max_iterations; /* of NSEC3; more is bogus [150] */
+    uint8_t keep_unsigned;   /* for tow_dns_unsigned_records [0] */
+    /* Bit n stands for mode n. The functions below set bits, and you may clear them. */
+    uint8_t rsa_modes, ecdsa_modes;
+    /* Private. */
+    uint32_t algorithms;
+    const tow_prime *prime;
+    const tow_dns_ed25519 *ed25519;
+    const void *p256, *p384;
+    tow_hash (*sha384)(tow_sha512 *hash);
+    tow_hash (*sha512)(tow_sha512 *hash);
+    tow_status (*start_rsa[4])(struct tow_dns *dns);
+    tow_status (*start_ecdsa[3])(struct tow_dns *dns);
+} tow_dns_config;
+
+/* Starts with no algorithms and no modes. Only those that you then name are linked. */
+void tow_dns_config_init(tow_dns_config *config);
+
+/* Algorithms. A zone that is signed with none of those in use is insecure. */
+void tow_dns_use_rsa_sha256(tow_dns_config *config); /* 8 */
+void tow_dns_use_rsa_sha512(tow_dns_config *config); /* 10, and SHA-384 in DS records */
+void tow_dns_use_p256(tow_dns_config *config);       /* 13 */
+void tow_dns_use_p384(tow_dns_config *config);       /* 14, and SHA-384 in DS records */
+void tow_dns_use_rsa_sha1(tow_dns_config *config);   /* 5 and 7, which are deprecated */
+void tow_dns_use_ed25519(tow_dns_config *config, const tow_dns_ed25519 *verifier); /* 15 */
+
+/* Modes. RSA keys have 1024 to 4096 bits; any other is bogus, with TOW_ERR_KEY_SIZE. */
+void tow_dns_use_rsa_exact(tow_dns_config *config); /* unaided and propagated */
+void tow_dns_use_rsa_witness(tow_dns_config *config, const tow_prime *prime); /* the other two */
+void tow_dns_use_ecdsa_unaided(tow_dns_config *config);
+void tow_dns_use_ecdsa_short(tow_dns_config *config);
+void tow_dns_use_ecdsa_slopes(tow_dns_config *config);
+
+/* Algorithms 8, 10, 13 and 14 in every mode; without the witness modes if `prime` is NULL. */
+void tow_dns_use_defaults(tow_dns_config *config, const tow_prime *prime);
+
+typedef enum {
+    TOW_DNS_TIME_UNKNOWN = 0,  /* no dates are checked */
+    TOW_DNS_TIME_AT_LEAST = 1, /* what had expired by `now` is refused */
+    TOW_DNS_TIME_EXACT = 2
+} tow_dns_time;
+
+/* Words of workspace for RSA keys of up to `bits` bits (1024 or more), and for any other key. */
+#define TOW_DNS_WORK_WORDS(bits) (TOW_DNS_WITNESS_WORK_WORDS(bits) + TOW_RSA_SMALL_WORK_WORDS(bits))
+
+/* Enough where RSA is used in the witness modes alone. */
+#define TOW_DNS_WITNESS_WORK_WORDS(bits) (2 * (((bits) + 31) / 32) + 4)
+
+typedef struct {
+    const char *name; /* as in a zone file, with or without the last dot */
+    uint16_t type;
+    tow_dns_time time;
+    uint32_t now; /* Unix seconds, from your own clock and never from the helper */
+    /* Each record takes 10 bytes, its owner's name and its data. CNAMEs and DNAMEs count. */
+    uint8_t *answer;
+    size_t answer_size;
+    uint32_t *work;
+    size_t work_words;
+} tow_dns_question;
+
+typedef struct tow_dns {
+    tow_task task;
+    /* Private. */
+    const tow_dns_config *config;
+    const tow_dns_question *question;
+} tow_dns;
+
+/* The config and the question must stay in place while the validator or its records are in use. */
+tow_status tow_dns_start(tow_dns *dns, const tow_dns_config *config,
+                         const tow_dns_question *question);
+
+/* Room for a query with the built-in anchors. Each anchor of your own adds 5 bytes and its name. */
+#define TOW_DNS_QUERY_SIZE(name_length) ((name_length) + 98)
+
+/*
+ * Straight after the start: writes the DNS query that asks a gateway for the proof. The validator
+ * then expects the whole DNS response (over TCP, without its length) in place of a bare proof.
+ * Returns TOW_PENDING or an error.
+ */
+tow_status tow_dns_query(tow_dns *dns, uint8_t *out, size_t capacity, size_t *size, uint16_t id,
+                         uint16_t udp_size);
+
+/* Takes a piece, and checks the signatures that end in it. Returns TOW_PENDING or an error. */
+tow_status tow_dns_feed(tow_dns *dns, const uint8_t *piece, size_t size);
+
+/*
+ * The same in short steps: does a bounded amount of work, and returns how many bytes it took, which
+ * may be none. Call it again with the rest. After an error it takes everything.
+ */
+size_t tow_dns_feed_some(tow_dns *dns, const uint8_t *piece, size_t size);
+
+typedef enum {
+    TOW_DNS_BOGUS = 0, /* also before the task has ended */
+    TOW_DNS_SECURE = 1,
+    TOW_DNS_NXDOMAIN = 2,
+    TOW_DNS_NODATA = 3,
+    TOW_DNS_INSECURE = 4,
+    TOW_DNS_UNDATED_SECURE = 5,
+    TOW_DNS_UNDATED_NXDOMAIN = 6,
+    TOW_DNS_UNDATED_NODATA = 7,
+    TOW_DNS_UNDATED_INSECURE = 8
+} tow_dns_verdict;
+
+tow_dns_verdict tow_dns_get_verdict(const tow_dns *dns);
+
+/* It points into the answer buffer. Names, those in `data` too, are in uncompressed wire format. */
+typedef struct {
+    const uint8_t *owner;
+    const uint8_t *data;
+    uint32_t ttl;
+    uint16_t type;
+    uint16_t size;
+} tow_dns_record;
+
+typedef struct {
+    /* Private. */
+    const uint8_t *next, *end;
+} tow_dns_cursor;
+
+/*
+ * The records whose signatures were checked: any CNAMEs and DNAMEs in order and then, if the
+ * verdict is secure, those asked for. There are none while the verdict is bogus.
+ */
+tow_dns_cursor tow_dns_records(const tow_dns *dns);
+
+/* After an insecure verdict, the rest of the answer. It is NOT authentic: the helper made it. */
+tow_dns_cursor tow_dns_unsigned_records(const tow_dns *dns);
+
+/* Returns 1 and fills `record`, or 0 at the end. */
+int tow_dns_next(tow_dns_cursor *cursor, tow_dns_record *record);
+
+/* Turns a name as a zone file has it, escapes included, into wire format in lower case. */
+tow_status tow_dns_name_from_text(uint8_t name[TOW_DNS_MAX_NAME], const char *text);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,26 @@
+/*
+ * DNSSEC validation of a plain chain in memory, with no helper: uncompressed records back to back,
+ * in any order (RFC 9102, without its lifetime field). The config needs the unaided modes.
+ */
+#ifndef TOW_DNS_CHAIN_H
+#define TOW_DNS_CHAIN_H
+
+#include <tow/dns.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    tow_dns dns; /* step its task, and then read its verdict and records as in tow/dns.h */
+    /* Private. */
+} tow_dns_chain;
+
+tow_status tow_dns_chain_start(tow_dns_chain *chain, const tow_dns_config *config,
+                               const tow_dns_question *question, const uint8_t *records,
+                               size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
