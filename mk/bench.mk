@@ -1,5 +1,5 @@
 # The benchmark: our cases, the peers and the gateway, side by side. See docs/benchmarks.md.
-MEASURED = $(foreach program,$(CASES) $(PEERS),$(program).json $(program).code $(program).run)
+MEASURED := $(foreach program,$(CASES) $(PEERS),$(program).json $(program).code $(program).run)
 REPORT := go run ./bench/report
 
 .PHONY: bench bench-devices bench-docs
@@ -11,8 +11,7 @@ bench: setup
 	@$(REPORT) -subjects bench/cases -gateway $(BUILD)/bench-gateway.json -json $(BUILD)/bench.json \
 		$(CASES) $(PEERS)
 
-.SECONDEXPANSION:
-bench-devices: $$(MEASURED)
+bench-devices: $(MEASURED)
 
 bench-docs:
 	@$(REPORT) -json $(BUILD)/bench.json -docs docs/benchmarks.md

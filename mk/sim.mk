@@ -21,11 +21,14 @@ $(BUILD)/$1/bench/sim/tests/counter_test.elf: $(BUILD)/$1/bench/sim/tests/counte
 .PHONY: test-sim-$1
 test-sim-$1: $(SIM_TESTS:%.c=$(BUILD)/$1/%.elf) | $(SIM)
 	@$$(if $$^,,$$(error there is no device/tests/$(TEST)_test.c))
-	@for test in $$^; do printf '%s on $1: ' $$$$(basename $$$$test .elf); \
-		$(SIM) $(if $(PROFILE),--profile) $$$$test || exit 1; done
+	@for test in $$^; do report=$$$$($(SIM) $(if $(PROFILE),--profile) $$$$test 2>&1); status=$$$$?; \
+		echo "$$$$(basename $$$$test .elf) on $1: $$$$report"; [ $$$$status = 0 ] || exit 1; done
 endef
 $(foreach core,$(CORES),$(eval $(call sim_test_rules,$(core))))
 
 TESTS += test-sim
 .PHONY: test-sim
 test-sim: $(TEST_CORES:%=test-sim-%)
+
+# The Go tests of bench/sim/faults build programs that misbehave, and run them.
+test-go: $(SIM) $(STARTUP_m0plus)
