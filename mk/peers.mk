@@ -12,10 +12,12 @@ $(PEER_SOURCES)/$1-$2/Cargo.toml:
 endef
 peer_crate = $(eval $(call crate_rule,$1,$2,$3))
 
+# The file that is being read.
+peer_list = $(lastword $(filter %.mk,$(MAKEFILE_LIST)))
+
 # $1 library, $2 core, $3 crate, $4 sources within it, $5 optimisation
 define peer_library_rule
-$(BENCH)/$2/peers/lib$1$5.a: $(CRATE_$3)/Cargo.toml $(wildcard $(dir $(lastword $(MAKEFILE_LIST)))*.h) \
-		$(lastword $(MAKEFILE_LIST))
+$(BENCH)/$2/peers/lib$1$5.a: $(CRATE_$3)/Cargo.toml $(peer_list) $(wildcard $(dir $(peer_list))*.h)
 	@echo "Building $1 for $2 at $5"
 	@rm -rf $$@ $$@.objects && mkdir -p $$@.objects
 	@for source in $(addprefix $(CRATE_$3)/,$4); do \

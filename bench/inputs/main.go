@@ -55,14 +55,14 @@ func write(directory string, generate func() (set, error)) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(directory, 0o750); err != nil {
+	if err := os.MkdirAll(directory, 0o755); err != nil {
 		return err
 	}
 	header, source := inputs.asC()
-	if err := os.WriteFile(filepath.Join(directory, "inputs.h"), []byte(header), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(directory, "inputs.h"), []byte(header), 0o644); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(directory, "inputs.c"), []byte(source), 0o600)
+	return os.WriteFile(filepath.Join(directory, "inputs.c"), []byte(source), 0o644)
 }
 
 func main() {

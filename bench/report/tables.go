@@ -107,7 +107,7 @@ func refreshDocs(page, saved string) error {
 		return fmt.Errorf("%s needs the lines %q and %q around its tables", page, docsStart, docsEnd)
 	}
 	draft := page + ".new"
-	if err := os.WriteFile(draft, []byte(before+docsStart+r.tables()+docsEnd+after), 0o600); err != nil {
+	if err := os.WriteFile(draft, []byte(before+docsStart+r.tables()+docsEnd+after), 0o644); err != nil {
 		return err
 	}
 	return os.Rename(draft, page)
