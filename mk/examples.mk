@@ -35,6 +35,12 @@ $(EXAMPLES)/run-uno: tests/firmware/testdata/run_uno.c
 	@mkdir -p $(@D)
 	@$(CC) $(SIM_CFLAGS) -O2 $< -lsimavr -o $@
 
+TIDY_FLAGS_$(EXAMPLE)/main.c := -I$(EXAMPLES)
+TIDY_FLAGS_$(EXAMPLE)/board_uno.c := --target=avr -mmcu=atmega328p -isystem /usr/lib/avr/include \
+	-Wno-avr-rtlib-linking-quirks
+TIDY_FLAGS_tests/firmware/testdata/ = $(TIDY_FLAGS_bench/sim/)
+$(BUILD)/lint/$(EXAMPLE)/main.passed: $(EXAMPLE_INPUTS)
+
 .PHONY: examples
 examples: $(EXAMPLES)/microbit.elf $(EXAMPLES)/uno.bin $(EXAMPLES)/run-uno
 

@@ -20,7 +20,7 @@ static uint8_t seed[32];
 static uint32_t draws;
 static uint8_t is_seeded;
 
-ISR(TIMER0_COMPA_vect) {
+ISR(TIMER0_COMPA_vect, ISR_BLOCK) {
     now_ms++;
 }
 

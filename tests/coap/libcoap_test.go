@@ -1,0 +1,74 @@
+// Package coap_test runs libtow's CoAP client against libcoap's server.
+package coap_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"towrope/internal/rig"
+	"towrope/tests/harness"
+)
+
+const get, put = "1", "3"
+
+// server starts coap-server on a port that was free a moment ago, since it cannot pick its own.
+func server(t *testing.T, args ...string) string {
+	t.Helper()
+	probe, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	harness.Check(t, err)
+	host, port, err := net.SplitHostPort(probe.LocalAddr().String())
+	harness.Check(t, err)
+	harness.Check(t, probe.Close())
+	cmd := exec.CommandContext(t.Context(), "coap-server-notls", append([]string{"-A", host, "-p", port}, args...)...)
+	harness.Check(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // The test's end kills it.
+	return port
+}
+
+func request(t *testing.T, port string, block int, method, path string, body []byte) rig.Result {
+	t.Helper()
+	return harness.Run(t, body, harness.Built(t, "checked/coap-request"), port, strconv.Itoa(block), method, path)
+}
+
+func expectBody(t *testing.T, result rig.Result, body []byte) {
+	t.Helper()
+	if result.Exit != 0 || result.Stdout != string(body) {
+		t.Errorf("got %d bytes for %d, or other ones: %s", len(result.Stdout), len(body), result.Stderr)
+	}
+}
+
+func TestEveryBlockSize(t *testing.T) {
+	t.Parallel()
+	port := server(t, "-d", "100", "-e")
+	random := rand.NewChaCha8([32]byte{})
+	for block := 16; block <= 1024; block *= 2 {
+		for _, size := range []int{1, block, block + 1, 2 * block, 4999} {
+			body := make([]byte, size)
+			_, _ = random.Read(body)
+			path := fmt.Sprintf("b%d/s%d", block, size)
+			t.Run(path, func(t *testing.T) {
+				expectBody(t, request(t, port, block, put, path, body), body)
+				expectBody(t, request(t, port, block, get, path, nil), body)
+			})
+		}
+	}
+}
+
+func TestSeparateResponse(t *testing.T) {
+	t.Parallel()
+	expectBody(t, request(t, server(t), 64, get, "async", nil), []byte("done"))
+}
+
+func TestLostResponse(t *testing.T) {
+	t.Parallel()
+	harness.Expect(t, request(t, server(t, "-l", "1"), 32, get, ".well-known/core", nil), 0, "</time>")
+}
+
+func TestRefusal(t *testing.T) {
+	t.Parallel()
+	harness.Expect(t, request(t, server(t), 64, get, "absent", nil), 1, "4.04")
+}
