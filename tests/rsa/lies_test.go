@@ -268,7 +268,21 @@ func TestLiesAboutACiphertext(t *testing.T) {
 		if new(big.Int).SetBytes(harness.Read(t, out)).Cmp(substitute) != 0 {
 			t.Error("the substitution is no attack, even unchecked")
 		}
-		_, args = encrypt(t, startLiar(t, liar.Liar{Lie: liar.UnreducedResult}), "--no-witness", "--mode", "propagated")
-		harness.Expect(t, harness.Device(t, args...), 1, "out of range")
+		for lie, cause := range map[liar.Lie]string{liar.UnreducedResult: "out of range", liar.Short: "too short"} {
+			_, args = encrypt(t, startLiar(t, liar.Liar{Lie: lie}), "--no-witness", "--mode", "propagated")
+			harness.Expect(t, harness.Device(t, args...), 1, cause)
+		}
 	})
+}
+
+// The forgery is complete for a device that parses the padding and stops after the digest.
+func TestTheCubeRootWouldFoolASloppyParser(t *testing.T) {
+	t.Parallel()
+	_, forged := attack(liar.CubeRoot, signed(roomyKey(3), false))
+	cube := new(big.Int).Exp(new(big.Int).SetBytes(forged.signature), big.NewInt(3), forged.key.N)
+	block, proper := cube.FillBytes(make([]byte, forged.key.Size())), forged.padded().Bytes()
+	want := slices.Concat([]byte{0, 1}, bytes.Repeat([]byte{0xFF}, 8), bytes.TrimLeft(proper[1:], "\xff"))
+	if !bytes.HasPrefix(block, want) {
+		t.Errorf("the cube is %x, want it to start with %x", block, want)
+	}
 }
