@@ -9,7 +9,7 @@
 #include "armv6m.inc"
 #include "hash/blake2s_schedule.inc"
 
-/* From 0 to 10. Each round that is unrolled costs about 370 bytes and saves 39 cycles a block. */
+/* From 0 to 10. Each round that is unrolled costs about 360 bytes and saves 39 cycles a block. */
 #ifndef TOW_BLAKE2S_UNROLLED_ROUNDS
 #define TOW_BLAKE2S_UNROLLED_ROUNDS 1
 #endif

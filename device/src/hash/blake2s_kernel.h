@@ -1,4 +1,7 @@
-/* BLAKE2s's compression function (RFC 7693). */
+/*
+ * BLAKE2s's compression function (RFC 7693). On ARMv6-M, defining TOW_BLAKE2S_UNROLLED_ROUNDS
+ * trades flash for speed.
+ */
 #ifndef TOW_HASH_BLAKE2S_KERNEL_H
 #define TOW_HASH_BLAKE2S_KERNEL_H
 
