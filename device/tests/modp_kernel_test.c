@@ -1,4 +1,5 @@
 /* The kernels modulo P against their C twins, which on the host are the same functions. */
+#include "core/bytes.h"
 #include "math/modp_kernel.h"
 #include "support/check.h"
 #include <string.h>
@@ -136,16 +137,16 @@ static __attribute__((noinline)) uint32_t cycles_of_all(filler fill) {
 static struct {
     tow_prime prime;
     uint32_t a[4], b[4], out[4];
-    uint32_t derived[5]; /* as the kernels stack them: the low word of a * b, and halfwords */
+    uint32_t derived[5]; /* as the kernels stack them: word 1 of a * b, and halfwords */
 } secrets;
 
 static __attribute__((noinline)) void draw_secrets(void) {
     seeded_bytes(&seed, &secrets, sizeof secrets);
     draw_modulus(&secrets.prime, seeded_bytes);
     secrets.b[3] >>= 1;
-    secrets.derived[0] = secrets.a[0] * secrets.b[0];
-    secrets.derived[0] = secrets.derived[0] << 24 | (secrets.derived[0] & 0xFF00) << 8 |
-                         (secrets.derived[0] >> 8 & 0xFF00) | secrets.derived[0] >> 24;
+    uint32_t word = (uint32_t)((uint64_t)secrets.a[0] * secrets.b[0] >> 32) +
+                    secrets.a[0] * secrets.b[1] + secrets.a[1] * secrets.b[0];
+    tow_store32_be((uint8_t *)secrets.derived, word);
     secrets.derived[1] = secrets.prime.value[3] >> 16;
     secrets.derived[2] = secrets.prime.value[3] & 0xFFFF;
     secrets.derived[3] = secrets.b[3] >> 16;

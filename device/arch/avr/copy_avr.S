@@ -1,4 +1,4 @@
-/* The kernels of core/bytes.h for AVR: single bytes up to a multiple of eight, then eight a turn. */
+/* The kernels of core/bytes.h for AVR: the odd bytes singly, then eight at a turn. */
 #include "core/arch.h"
 #ifdef TOW_ARCH_AVR
 #include "avr.inc"
