@@ -51,6 +51,16 @@ func fits(der []byte, structure any) bool {
 	return err == nil
 }
 
+// parseDERSeries reads structures that were joined end to end, up to any padding.
+func parseDERSeries(der []byte) []Entry {
+	var entries []Entry
+	for len(der) > 0 && der[0] == derSequence {
+		entries = append(entries, parseDER(der))
+		der, _ = asn1.Unmarshal(der, new(asn1.RawValue)) // nothing is left after a damaged one
+	}
+	return entries
+}
+
 func parseDER(der []byte) Entry {
 	var (
 		cert    certificate

@@ -46,7 +46,7 @@ func Load(path string) ([]Entry, error) {
 func Parse(data []byte) ([]Entry, error) {
 	binaryEntry := parseDER(data)
 	if binaryEntry.Err == nil {
-		return []Entry{binaryEntry}, nil
+		return parseDERSeries(data), nil
 	}
 	text := decodeText(data)
 	if entries := parsePEM(text); len(entries) > 0 {

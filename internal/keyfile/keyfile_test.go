@@ -88,6 +88,15 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestJoinedDERIsABundle(t *testing.T) {
+	enterKeyDir(t, "RSA")
+	der := openssl(t, "x509 -in cert.pem -outform DER")
+	entries, err := keyfile.Parse([]byte(der + der + der[:100]))
+	if len(entries) != 3 || entries[1].Subject != "CN=test" || entries[2].Err == nil {
+		t.Errorf("got %+v (%v)", entries, err)
+	}
+}
+
 func TestOtherFilesGetTheirOwnError(t *testing.T) {
 	enterKeyDir(t, "RSA")
 	text, der := openssl(t, "x509 -in cert.pem"), openssl(t, "x509 -in cert.pem -outform DER")
