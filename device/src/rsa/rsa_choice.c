@@ -18,8 +18,9 @@ static tow_status obstacle(tow_rsa_mode mode, const tow_rsa_key_info *key,
     if (!exact && options->prime == NULL) {
         return TOW_ERR_PRIME;
     }
-    if (exact &&
-        (options->work == NULL || options->work_words < TOW_RSA_WORK_WORDS((size_t)key->bits))) {
+    size_t bits = key->bits;
+    size_t words = propagates ? TOW_RSA_WORK_WORDS(bits) : TOW_RSA_SMALL_WORK_WORDS(bits);
+    if (exact && (options->work == NULL || options->work_words < words)) {
         return TOW_ERR_BUFFER;
     }
     return mode != TOW_RSA_UNAIDED && options->helpers == NULL ? TOW_ERR_NO_HELPER : TOW_OK;
