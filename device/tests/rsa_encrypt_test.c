@@ -85,6 +85,20 @@ static void test_refusals(void) {
     CHECK(encrypt_partial() == TOW_ERR_MODE);
 }
 
+static void test_low_exponent(void) {
+    reset(47, 0);
+    sample.e[0] = 0;
+    sample.e[1] = sample.e[2] = 1;
+    CHECK(encrypt_whole() == TOW_OK);
+    sample.e[1] = 0;
+    sample.e[2] = 255;
+    CHECK(encrypt_whole() == TOW_ERR_MESSAGE_LENGTH);
+    sample.e[2] = 3;
+    CHECK(encrypt_whole() == TOW_ERR_MESSAGE_LENGTH);
+    plaintext.message_size = 48;
+    CHECK(encrypt_whole() == TOW_OK);
+}
+
 __attribute__((noinline)) static uint32_t cycles_for(uint32_t message_seed) {
     reset(48, 1);
     seeded_bytes(&message_seed, message, 48);
@@ -100,7 +114,12 @@ __attribute__((noinline)) static uint32_t cycles_for(uint32_t message_seed) {
 static tow_status complete(const tow_prime *prime, size_t hint_size) {
     static tow_rsa_completion completion;
     tow_rsa_partial rest = {&sample.key, sample.signature, SAMPLE_SIZE};
-    tow_rsa_complete_start(&completion, out, sizeof out, &rest, prime);
+    if (prime != NULL) {
+        tow_rsa_complete_start(&completion, out, sizeof out, &rest, prime);
+    } else {
+        CHECK(tow_rsa_complete_start(&completion, out, sizeof out, &rest, NULL) == TOW_ERR_PRIME);
+        tow_rsa_complete_unchecked_start(&completion, out, sizeof out, &rest);
+    }
     tow_task_feed(&completion.task, hint, 100);
     tow_task_feed(&completion.task, hint + 100, hint_size - 100);
     return tow_task_finish(&completion.task);
@@ -132,6 +151,7 @@ void run_tests(void) {
     test_halves_make_the_whole(0);
     test_halves_make_the_whole(1);
     test_refusals();
+    test_low_exponent();
     CHECK(cycles_for(11) == cycles_for(12));
     test_completion();
 }

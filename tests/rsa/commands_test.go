@@ -240,6 +240,7 @@ func TestBadUsageOfEncrypt(t *testing.T) {
 		"at most 245 bytes":         encrypt(2048, 65537, 1<<20, "-", "--pkcs1"),
 		"too small for OAEP":        encrypt(1025, 65537, 0, "-", "--hash", "sha512"),
 		"premaster secret":          encrypt(2048, 196611, 32, "-", "--pkcs1", "--helper", helper),
+		"exponent is below 256":     encrypt(2048, 3, 32, "-", "--pkcs1"),
 		"--pkcs1 and --label":       encrypt(2048, 65537, 48, "-", "--pkcs1", "--label", "a"),
 		"would see the message":     encrypt(2048, 65537, 1, "-", "--mode", "witness", "--helper", helper),
 		"use --mode unaided":        encrypt(2048, 65537, 1, "-", "--mode", "propagated", "--helper", helper),

@@ -25,6 +25,9 @@ extern "C" {
 #define TOW_RSA_WITNESSED (TOW_RSA_ONLY(TOW_RSA_WITNESS) | TOW_RSA_ONLY(TOW_RSA_PROPAGATED_WITNESS))
 #define TOW_RSA_AUTO (TOW_RSA_EXACT | TOW_RSA_WITNESSED)
 
+/* Add this to a set to let encryption use `propagated`, which takes the helper's word. */
+#define TOW_RSA_UNCHECKED 0x100U
+
 /* Leave out (NULL) what you lack. A mode that needs it is then not chosen. */
 typedef struct {
     unsigned modes;
@@ -108,7 +111,7 @@ typedef struct {
  * Encrypts into `out`, which gets as many bytes as the modulus has, and zeros on failure.
  *
  * In `propagated+witness` the helper's ciphertext is checked. In `propagated` it is NOT, and may
- * hold a message of the helper's own: leave that mode out wherever this matters. `witness` does
+ * hold a message of the helper's own, so that mode also needs TOW_RSA_UNCHECKED. `witness` does
  * not apply. Where e is itself a small prime a helper has nothing to add, so none is asked and the
  * outcome is `unaided`.
  */

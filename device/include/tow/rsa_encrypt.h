@@ -4,7 +4,8 @@
  * For e = f * g with a prime f below 256, the device raises the padded message to f only, and a
  * helper completes that partial ciphertext by raising it to g. The helper sees a ciphertext under
  * the low exponent f, so the padding is always fresh and random: OAEP, or v1.5 for nothing but a
- * TLS premaster secret of 48 bytes. Other keys (e = 65537) encrypt unaided.
+ * TLS premaster secret of 48 bytes. The same holds unaided where e itself is below 256. Other keys
+ * (e = 65537) encrypt unaided.
  *
  * A helper that is not checked can return a ciphertext of its own message. Ask for the witness
  * wherever that matters. Work on the message is constant-time, and its traces are wiped.
@@ -71,12 +72,15 @@ typedef struct {
 } tow_rsa_completion;
 
 /*
- * Takes a helper's completed ciphertext as its hint. With a prime, the hint must carry a witness,
- * and the task succeeds only for the right ciphertext; with NULL, the helper's word is taken.
- * `out` must not overlap the partial ciphertext, and is zeroed if the task fails.
+ * Takes a helper's completed ciphertext and its witness as the hint, and succeeds only for the
+ * right ciphertext. `out` must not overlap the partial ciphertext, and is zeroed if the task fails.
  */
 tow_status tow_rsa_complete_start(tow_rsa_completion *completion, uint8_t *out, size_t out_size,
                                   const tow_rsa_partial *partial, const tow_prime *prime);
+
+/* The same without a witness: `out` may then hold a message of the helper's own. */
+tow_status tow_rsa_complete_unchecked_start(tow_rsa_completion *completion, uint8_t *out,
+                                            size_t out_size, const tow_rsa_partial *partial);
 
 #ifdef __cplusplus
 }

@@ -42,31 +42,42 @@ static void wipe(tow_task *task) {
     tow_wipe(&completion->witness, sizeof completion->witness);
 }
 
-tow_status tow_rsa_complete_start(tow_rsa_completion *completion, uint8_t *out, size_t out_size,
-                                  const tow_rsa_partial *partial, const tow_prime *prime) {
-    tow_task *task = &completion->task;
+static tow_status prepare(tow_rsa_completion *completion, uint8_t *out, size_t out_size,
+                          const tow_rsa_partial *partial) {
     tow_rsa_power *power = &completion->witness.power;
     tow_status status = tow_rsa_partial_read(power, partial);
-    if (status == TOW_OK && (out == NULL || out_size < power->size)) {
-        status = TOW_ERR_BUFFER;
+    if (status != TOW_OK) {
+        return status;
     }
-    if (status == TOW_OK && prime != NULL) {
+    completion->out = out;
+    completion->out_left = power->size;
+    return out == NULL || out_size < power->size ? TOW_ERR_BUFFER : TOW_OK;
+}
+
+tow_status tow_rsa_complete_start(tow_rsa_completion *completion, uint8_t *out, size_t out_size,
+                                  const tow_rsa_partial *partial, const tow_prime *prime) {
+    const tow_rsa_power *power = &completion->witness.power;
+    tow_status status = prepare(completion, out, out_size, partial);
+    if (status == TOW_OK) {
         status = tow_witness_begin(&completion->witness, prime);
     }
     if (status != TOW_OK) {
-        return tow_task_refuse(task, status);
+        return tow_task_refuse(&completion->task, status);
     }
+    tow_witness_give_base(&completion->witness, partial->partial);
+    tow_task_begin(&completion->task, check_witness, wipe);
+    tow_task_expect_hint(&completion->task, TOW_HINT_CIPHERTEXT_WITNESS,
+                         (uint16_t)(power->size + tow_witness_size(power)), feed);
+    return TOW_PENDING;
+}
 
-    completion->out = out;
-    completion->out_left = power->size;
-    if (prime == NULL) {
-        tow_task_begin(task, check_range, wipe);
-        tow_task_expect_hint(task, TOW_HINT_CIPHERTEXT, power->size, feed);
-    } else {
-        tow_witness_give_base(&completion->witness, partial->partial);
-        tow_task_begin(task, check_witness, wipe);
-        tow_task_expect_hint(task, TOW_HINT_CIPHERTEXT_WITNESS,
-                             (uint16_t)(power->size + tow_witness_size(power)), feed);
+tow_status tow_rsa_complete_unchecked_start(tow_rsa_completion *completion, uint8_t *out,
+                                            size_t out_size, const tow_rsa_partial *partial) {
+    tow_status status = prepare(completion, out, out_size, partial);
+    if (status != TOW_OK) {
+        return tow_task_refuse(&completion->task, status);
     }
+    tow_task_begin(&completion->task, check_range, wipe);
+    tow_task_expect_hint(&completion->task, TOW_HINT_CIPHERTEXT, completion->out_left, feed);
     return TOW_PENDING;
 }

@@ -5,6 +5,11 @@
 #include "rsa/rsa_internal.h"
 
 #define PREMASTER_SECRET_SIZE 48
+#define LOW_EXPONENT_LIMIT 256
+
+int tow_rsa_suits_low_exponent(const tow_rsa_plaintext *plaintext) {
+    return plaintext->oaep != NULL || plaintext->message_size == PREMASTER_SECRET_SIZE;
+}
 
 static tow_status step(tow_task *task) {
     tow_rsa_encryptor *encryptor = (tow_rsa_encryptor *)task;
@@ -41,6 +46,9 @@ static tow_status read_plaintext_key(tow_rsa_power *power, const tow_rsa_plainte
 static tow_status pad_and_begin(tow_rsa_encryptor *encryptor, uint8_t *out,
                                 const tow_rsa_plaintext *plaintext, const tow_rsa_power *power,
                                 uint32_t *work) {
+    if (power->half_exponent < LOW_EXPONENT_LIMIT / 2 && !tow_rsa_suits_low_exponent(plaintext)) {
+        return tow_task_refuse(&encryptor->task, TOW_ERR_MESSAGE_LENGTH);
+    }
     tow_modexp_init(&encryptor->modexp, power, work, 1);
     tow_status status = tow_rsa_pad(tow_modexp_number(&encryptor->modexp), power->size, plaintext);
     if (status != TOW_OK) {
@@ -72,11 +80,6 @@ tow_status tow_rsa_encrypt_partial_start(tow_rsa_encryptor *encryptor, uint8_t *
     }
     if (status == TOW_OK) {
         status = check_room(&power, out, out_size, work, work_words);
-    }
-    /* Under a low exponent, a long or guessable message with v1.5's short filler can be found. */
-    if (status == TOW_OK && plaintext->oaep == NULL &&
-        plaintext->message_size != PREMASTER_SECRET_SIZE) {
-        status = TOW_ERR_MESSAGE_LENGTH;
     }
     return status == TOW_OK ? pad_and_begin(encryptor, out, plaintext, &power, work)
                             : tow_task_refuse(&encryptor->task, status);

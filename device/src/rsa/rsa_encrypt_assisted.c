@@ -1,7 +1,6 @@
 #include "core/task_internal.h"
 #include "rsa/rsa_assist.h"
-
-enum { KIND_COMPLETED = 4, KIND_COMPLETED_WITNESSED = 5 };
+#include "rsa/rsa_internal.h"
 
 static tow_status step_unaided(tow_task *task) {
     return tow_task_step(&((tow_rsa_assisted_encryptor *)task)->part.task);
@@ -56,9 +55,14 @@ static int is_witnessed(const tow_rsa_assisted_encryptor *encryptor) {
 
 static tow_status start_completion(void *context) {
     tow_rsa_assisted_encryptor *encryptor = context;
-    return tow_rsa_complete_start(&encryptor->part.completion, encryptor->out,
-                                  encryptor->partial.partial_size, &encryptor->partial,
-                                  is_witnessed(encryptor) ? encryptor->options->prime : NULL);
+    tow_rsa_completion *completion = &encryptor->part.completion;
+    const tow_rsa_partial *partial = &encryptor->partial;
+    if (is_witnessed(encryptor)) {
+        return tow_rsa_complete_start(completion, encryptor->out, partial->partial_size, partial,
+                                      encryptor->options->prime);
+    }
+    return tow_rsa_complete_unchecked_start(completion, encryptor->out, partial->partial_size,
+                                            partial);
 }
 
 static tow_status step_partial(tow_task *task) {
@@ -69,9 +73,9 @@ static tow_status step_partial(tow_task *task) {
     }
     tow_rsa_request *request = &encryptor->request;
     tow_piece partial = {encryptor->partial.partial, encryptor->partial.partial_size};
-    tow_rsa_request_build(request,
-                          is_witnessed(encryptor) ? KIND_COMPLETED_WITNESSED : KIND_COMPLETED, 0,
-                          encryptor->partial.key, &partial);
+    tow_rsa_request_build(
+        request, is_witnessed(encryptor) ? TOW_HINT_CIPHERTEXT_WITNESS : TOW_HINT_CIPHERTEXT, 0,
+        encryptor->partial.key, &partial);
     request->job.context = encryptor;
     request->job.start = start_completion;
     request->job.task = &encryptor->part.task;
@@ -79,11 +83,15 @@ static tow_status step_partial(tow_task *task) {
     return conclude(encryptor, tow_helpers_start(encryptor->options->helpers, &request->job));
 }
 
+static int has_room_for_partial(const tow_rsa_options *options, size_t size) {
+    return options->work != NULL && options->work_words >= TOW_RSA_ENCRYPT_WORK_WORDS(8 * size);
+}
+
 static tow_status start_partial(tow_rsa_assisted_encryptor *encryptor,
                                 const tow_rsa_plaintext *plaintext) {
     const tow_rsa_options *options = encryptor->options;
     size_t size = encryptor->partial.partial_size;
-    if (options->work == NULL || options->work_words < TOW_RSA_ENCRYPT_WORK_WORDS(8 * size)) {
+    if (!has_room_for_partial(options, size)) {
         return TOW_ERR_BUFFER;
     }
     uint8_t *partial = (uint8_t *)(options->work + arithmetic_words(size));
@@ -92,6 +100,19 @@ static tow_status start_partial(tow_rsa_assisted_encryptor *encryptor,
     tow_task_begin(&encryptor->task, step_partial, wipe);
     return tow_rsa_encrypt_partial_start(&encryptor->part.encryptor, partial, size, plaintext,
                                          options->work, arithmetic_words(size));
+}
+
+static unsigned usable_modes(const tow_rsa_options *options, const tow_rsa_key_info *key,
+                             const tow_rsa_plaintext *plaintext) {
+    const unsigned unaided = TOW_RSA_ONLY(TOW_RSA_UNAIDED);
+    unsigned modes = options->modes & TOW_RSA_AUTO & ~TOW_RSA_ONLY(TOW_RSA_WITNESS);
+    if (modes != 0 && key->exponent_is_factor) {
+        return unaided;
+    }
+    if (!has_room_for_partial(options, key->size) || !tow_rsa_suits_low_exponent(plaintext)) {
+        modes = modes & unaided ? unaided : modes;
+    }
+    return options->modes & TOW_RSA_UNCHECKED ? modes : modes & ~TOW_RSA_ONLY(TOW_RSA_PROPAGATED);
 }
 
 static tow_status start_cheapest(tow_rsa_assisted_encryptor *encryptor, size_t out_size,
@@ -107,10 +128,7 @@ static tow_status start_cheapest(tow_rsa_assisted_encryptor *encryptor, size_t o
     }
     encryptor->partial.partial_size = key.size;
 
-    unsigned modes = options->modes & ~TOW_RSA_ONLY(TOW_RSA_WITNESS);
-    if (modes != 0 && key.exponent_is_factor) {
-        modes = TOW_RSA_ONLY(TOW_RSA_UNAIDED);
-    }
+    unsigned modes = usable_modes(options, &key, plaintext);
     status = tow_rsa_choose_mode(&encryptor->outcome.mode, modes, &key, options);
     if (status != TOW_OK) {
         return status;

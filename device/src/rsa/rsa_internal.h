@@ -30,6 +30,10 @@ tow_status tow_rsa_partial_read(tow_rsa_power *power, const tow_rsa_partial *par
 void tow_rsa_pkcs1_encode(uint8_t *out, size_t offset, size_t count, const tow_rsa_claim *claim,
                           size_t size);
 
+/* Under an exponent below 256, a long or guessable message with v1.5's short filler can be found.
+ */
+int tow_rsa_suits_low_exponent(const tow_rsa_plaintext *plaintext);
+
 /* Pads for encryption. The first of the `size` bytes is 0, so the number is below the modulus. */
 tow_status tow_rsa_pad(uint8_t *out, size_t size, const tow_rsa_plaintext *plaintext);
 

@@ -129,6 +129,11 @@ static void test_fallback(void) {
     set_up(TOW_RSA_AUTO, HONEST, false_hint, sizeof false_hint);
     CHECK(verify() == TOW_OK && outcome_is(U, TOW_ERR_HINT_REJECTED));
     CHECK(tow_rsa_verify_witnessed(&outcome, &claim, &options) == TOW_ERR_HINT_REJECTED);
+    options.work_words = TOW_RSA_SMALL_WORK_WORDS(1024);
+    CHECK(verify() == TOW_OK && outcome_is(U, TOW_ERR_HINT_REJECTED));
+    options.modes = TOW_RSA_EXACT;
+    CHECK(verify() == TOW_OK && outcome_is(U, TOW_OK));
+    options.modes = TOW_RSA_AUTO;
     options.work = NULL;
     CHECK(verify() == TOW_ERR_HINT_REJECTED);
 }
@@ -201,7 +206,13 @@ static void test_encryption(void) {
     uint8_t out[SIZE];
     set_up(0, HONEST, hint, TOW_HINT_HEADER_SIZE + SIZE);
     CHECK(encrypt_into(expected, TOW_RSA_ONLY(U)) == TOW_OK && servers[0].messages == 0);
-    CHECK(encrypt_into(out, TOW_RSA_EXACT) == TOW_OK && outcome_is(P, TOW_OK));
+
+    /* The helper's word is taken only on request. */
+    options.prime = NULL;
+    CHECK(encrypt_into(out, TOW_RSA_AUTO) == TOW_OK && outcome_is(U, TOW_OK));
+    CHECK(encrypt_into(out, TOW_RSA_ONLY(P)) == TOW_ERR_MODE && servers[0].messages == 0);
+    CHECK(encrypt_into(out, TOW_RSA_AUTO | TOW_RSA_UNCHECKED) == TOW_OK && outcome_is(P, TOW_OK));
+    options.prime = &prime;
     CHECK(memcmp(out, expected, SIZE) == 0 && servers[0].request[KIND_AT] == 4);
 
     /* A helper cannot leave the witness out, or give a false one. */
@@ -214,7 +225,15 @@ static void test_encryption(void) {
 
     CHECK(encrypt_into(out, TOW_RSA_ONLY(W)) == TOW_ERR_MODE && memcmp(out, zeros, SIZE) == 0);
     options.work_words--;
-    CHECK(encrypt_into(out, TOW_RSA_ONLY(P)) == TOW_ERR_BUFFER);
+    CHECK(encrypt_into(out, TOW_RSA_ONLY(PW)) == TOW_ERR_BUFFER);
+    CHECK(encrypt_into(out, TOW_RSA_AUTO) == TOW_OK && outcome_is(U, TOW_OK));
+    options.work_words++;
+
+    /* No helper may see this one, but the whole exponent can take it. */
+    const tow_rsa_plaintext short_v15 = {&key, signature, 16, &entropy, NULL, NULL, 0};
+    tow_store32_be(exponent + 2, 196611);
+    CHECK(tow_rsa_encrypt_assisted(&outcome, out, SIZE, &short_v15, &options) == TOW_OK);
+    CHECK(outcome_is(U, TOW_OK));
     tow_store32_be(exponent + 2, 65537);
     CHECK(encrypt_into(out, TOW_RSA_AUTO) == TOW_OK && outcome_is(U, TOW_OK));
     CHECK(encrypt_into(out, TOW_RSA_ONLY(P)) == TOW_ERR_MODE);

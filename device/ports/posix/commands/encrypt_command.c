@@ -25,6 +25,10 @@ static void check_message_size(const secret_input *in, const tow_rsa_options *op
     const bool oaep = in->plaintext.oaep != NULL;
     const bool helped = options->modes != TOW_RSA_ONLY(TOW_RSA_UNAIDED) &&
                         in->rsa.info.factor != 0 && !in->rsa.info.exponent_is_factor;
+    if (!oaep && in->rsa.key.e_size == 1 && size != PREMASTER_SECRET_SIZE) {
+        fail("this key's exponent is below 256, so --pkcs1 is only safe for a secret of 48 bytes; "
+             "leave it out to use OAEP");
+    }
     if (!oaep && helped && size != PREMASTER_SECRET_SIZE) {
         fail("with a helper, --pkcs1 is only safe for a TLS premaster secret of 48 bytes; leave it "
              "out to use OAEP, or use --mode unaided");
@@ -57,8 +61,8 @@ static void read_plaintext(secret_input *in, const arguments *args) {
 /* Taking the helper's word needs --no-witness, whatever --mode says. */
 static unsigned choose_modes(const rsa_public_key *rsa, const arguments *args) {
     const bool unchecked = option_given(args, "no-witness");
-    const unsigned helped =
-        TOW_RSA_ONLY(unchecked ? TOW_RSA_PROPAGATED : TOW_RSA_PROPAGATED_WITNESS);
+    const unsigned helped = unchecked ? TOW_RSA_ONLY(TOW_RSA_PROPAGATED) | TOW_RSA_UNCHECKED
+                                      : TOW_RSA_ONLY(TOW_RSA_PROPAGATED_WITNESS);
     const unsigned unaided = TOW_RSA_ONLY(TOW_RSA_UNAIDED);
     const unsigned asked = rsa_modes_option(args);
     if ((asked & unaided) != 0) {
