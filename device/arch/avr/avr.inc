@@ -1,6 +1,11 @@
 /* What the AVR kernels share. */
 .macro function name
     .section .text.\name, "ax", @progbits
+    function_in_same_section \name
+.endm
+
+/* For a function that shares code with the one before it. */
+.macro function_in_same_section name
     .global \name
     .type \name, @function
 \name:

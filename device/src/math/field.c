@@ -1,5 +1,8 @@
 #include "math/field.h"
+#include "core/bytes.h"
 #include "math/bignum.h"
+#include "math/field_kernel.h"
+#include "math/field_words.h"
 #include <tow/platform.h>
 
 #define STACK_REACH 640
@@ -11,7 +14,11 @@ void tow_field_negate(const tow_field *field, uint32_t *out, const uint32_t *a) 
 }
 
 int tow_field_load(const tow_field *field, uint32_t *out, const uint8_t *in) {
+#if defined(TOW_ARCH_ARMV6M) || defined(TOW_ARCH_AVR)
+    tow_copy_reversed((uint8_t *)out, in, tow_field_size(field)); /* both are little-endian */
+#else
     tow_bignum_load(out, in, tow_field_size(field));
+#endif
     return tow_field_contains(field, out);
 }
 
@@ -20,18 +27,13 @@ void tow_field_store(const tow_field *field, uint8_t *out, const uint32_t *a) {
 }
 
 int tow_field_contains(const tow_field *field, const uint32_t *number) {
-    const uint32_t *modulus = tow_field_modulus(field);
-    uint64_t total = 1;
-    for (size_t i = 0; i < tow_field_words(field); i++) {
-        total = (total + number[i] + (uint32_t)~tow_flash_u32(&modulus[i])) >> 32;
-    }
-    return 1 - (int)total;
+    uint32_t difference[TOW_FIELD_MAX_WORDS];
+    return (int)tow_words_subtract_flash(difference, number, tow_field_modulus(field),
+                                         tow_field_words(field));
 }
 
 void tow_field_reduce(const tow_field *field, uint32_t *number) {
-    uint32_t zero[TOW_FIELD_MAX_WORDS];
-    tow_field_set(field, zero, 0);
-    tow_field_add(field, number, number, zero);
+    tow_field_reduce_once(field, number, number, 0);
 }
 
 void tow_field_set(const tow_field *field, uint32_t *out, uint32_t value) {

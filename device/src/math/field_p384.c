@@ -1,15 +1,43 @@
 #include "math/field_kernel.h"
+#include "math/field_words.h"
 
 static const uint32_t prime[TOW_P384_WORDS] TOW_FLASH = {
     0xFFFFFFFF, 0x00000000, 0x00000000, 0xFFFFFFFF, 0xFFFFFFFE, 0xFFFFFFFF,
     0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF};
 
+#define WORDS TOW_P384_WORDS
+#define FOLDED_WORDS (WORDS + 5)
+
+/* Trades the `extra` top words, by 2^384 = 2^128 + 2^96 - 2^32 + 1, for a sum of `count` words. */
+static void fold(uint32_t *number, size_t extra, size_t count) {
+    uint32_t top[FOLDED_WORDS];
+    for (size_t i = 0; i < count; i++) {
+        top[i] = 0;
+    }
+    for (size_t i = 0; i < extra; i++) {
+        top[i] = number[WORDS + i];
+        number[WORDS + i] = 0;
+    }
+    tow_words_add(number + 4, number + 4, top, count - 4);
+    tow_words_add(number + 3, number + 3, top, count - 3);
+    tow_words_subtract(number + 1, number + 1, top, count - 1);
+    tow_words_add(number, number, top, count);
+}
+
+static void multiply(uint32_t *out, const uint32_t *a, const uint32_t *b, const tow_field *field) {
+    uint32_t product[2 * WORDS];
+    tow_field_product(product, a, b, WORDS);
+    fold(product, WORDS, FOLDED_WORDS);
+    fold(product, FOLDED_WORDS - WORDS, WORDS + 1);
+    tow_field_reduce_once(field, out, product, (unsigned)product[WORDS]);
+}
+
 const tow_field tow_field_p384 TOW_FLASH = {
-    .multiply = tow_field_multiply_portable,
-    .square = tow_field_square_portable,
-    .add = tow_field_add_portable,
-    .subtract = tow_field_subtract_portable,
-    .halve = tow_field_halve_portable,
+    .multiply = multiply,
+    .square = tow_field_square_any,
+    .add = tow_field_add_any,
+    .subtract = tow_field_subtract_any,
+    .halve = tow_field_halve_any,
     .modulus = prime,
     .words = TOW_P384_WORDS,
 };
@@ -19,11 +47,11 @@ static const uint32_t order[TOW_P384_WORDS] TOW_FLASH = {
     0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF};
 
 const tow_field tow_field_p384_order TOW_FLASH = {
-    .multiply = tow_field_multiply_portable,
-    .square = tow_field_square_portable,
-    .add = tow_field_add_portable,
-    .subtract = tow_field_subtract_portable,
-    .halve = tow_field_halve_portable,
+    .multiply = tow_field_multiply_any,
+    .square = tow_field_square_any,
+    .add = tow_field_add_any,
+    .subtract = tow_field_subtract_any,
+    .halve = tow_field_halve_any,
     .modulus = order,
     .words = TOW_P384_WORDS,
 };

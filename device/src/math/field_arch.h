@@ -1,0 +1,14 @@
+/* What the C and the assembly of math/field.h must agree on. */
+#ifndef TOW_MATH_FIELD_ARCH_H
+#define TOW_MATH_FIELD_ARCH_H
+
+#include "core/arch.h"
+
+/* P-256's prime has unrolled kernels of its own, unless TOW_SMALL asks for less code. */
+#if !defined(TOW_SMALL) && (defined(TOW_ARCH_ARMV6M) || defined(TOW_ARCH_AVR))
+#define TOW_FIELD_P256_KERNELS
+#endif
+
+#define TOW_WORDS_MAX_COUNT 17
+
+#endif
