@@ -151,6 +151,25 @@ func TestFailoverAndFallback(t *testing.T) {
 	}
 }
 
+// closedPort returns an address that refuses datagrams as a closed port does. Its socket is connected
+// to another of ours, and so takes nothing else, but keeps other programs off the port.
+func closedPort(t *testing.T) string {
+	t.Helper()
+	conn, err := new(net.Dialer).DialContext(t.Context(), "udp", silentHelper(t))
+	harness.Check(t, err)
+	t.Cleanup(func() { harness.Check(t, conn.Close()) })
+	return conn.LocalAddr().String()
+}
+
+func TestFailoverPastAClosedPort(t *testing.T) {
+	t.Parallel()
+	f, closed := signed(harness.NewRSAKey(2048, 65537), false).files(t), closedPort(t)
+	refused := "cannot reach the helper " + closed
+	expectVerdict(t, f.args(witness, append(patiently(closed), "--helper", startGateway(t))...), verified, witness, refused)
+	expectVerdict(t, f.args(witness, patiently(closed)...), notVerified, witness, refused)
+	expectVerdict(t, f.args(auto, patiently(closed)...), verified, unaided, refused, "fell back")
+}
+
 func TestAHelperOnIPv6(t *testing.T) {
 	t.Parallel()
 	probe, err := net.ListenUDP("udp6", &net.UDPAddr{IP: net.IPv6loopback})
