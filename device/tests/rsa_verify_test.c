@@ -141,6 +141,10 @@ static void test_pss(void) {
     CHECK(verify_flipped(mode, &sample.digest[5], 1) == TOW_ERR_HINT_REJECTED);
     pss.salt_size = 31;
     CHECK(verify(mode) == TOW_ERR_HINT_REJECTED);
+    pss.salt_size = TOW_RSA_SALT_AT_LEAST(33);
+    CHECK(verify(mode) == TOW_ERR_HINT_REJECTED);
+    pss.salt_size = TOW_RSA_SALT_AT_LEAST(32);
+    CHECK(verify(mode) == TOW_OK);
     pss.salt_size = 32;
     CHECK(verify(mode) == TOW_OK);
     hint[4] = 0xFF;

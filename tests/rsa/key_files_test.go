@@ -2,6 +2,8 @@ package rsa_test
 
 import (
 	"bytes"
+	"crypto"
+	"encoding/asn1"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
@@ -184,6 +186,44 @@ func TestAnRSAPSSKeyIsHeldToItsPurpose(t *testing.T) {
 	harness.Expect(t, harness.Device(t, mixed.args(auto, "--pss")...), badInput, "MGF1")
 	result := harness.Device(t, "encrypt", "--key", free.key, "--in", free.in, "--out", "-", "--min-bits", "1024")
 	harness.Expect(t, result, badInput, "only for signatures")
+}
+
+// pssKeyFile writes a key as RSA-PSS with SHA-256, and with these fields after the two hashes.
+func pssKeyFile(t *testing.T, key hint.RSAKey, fields ...byte) string {
+	t.Helper()
+	wrap := func(tag byte, parts ...[]byte) []byte {
+		encoded, err := asn1.Marshal(asn1.RawValue{Bytes: slices.Concat(parts...)})
+		harness.Check(t, err)
+		encoded[0] = tag
+		return encoded
+	}
+	const sequence, pkcs1 = 0x30, "\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x01"
+	hash := wrap(sequence, []byte("\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x01"))
+	parameters := wrap(sequence, wrap(0xA0, hash), wrap(0xA1, wrap(sequence, []byte(pkcs1+"\x08"), hash)), fields)
+	numbers := wrap(asn1.TagBitString, []byte{0}, der(harness.Read(t, harness.PublicFile(t, key))))
+	return harness.File(t, "key.der", wrap(sequence, wrap(sequence, []byte(pkcs1+"\x0a"), parameters), numbers))
+}
+
+func TestAnRSAPSSKeyIsHeldToItsShortestSalt(t *testing.T) {
+	t.Parallel()
+	key := harness.NewRSAKey(2048, 65537)
+	private := key.PrivateFile(t)
+	byDefault, from32 := pssKeyFile(t, key.RSAKey), pssKeyFile(t, key.RSAKey, 0xA2, 3, 2, 1, 32)
+	for salt, exits := range map[string][2]int{
+		"19": {notVerified, notVerified}, "20": {verified, notVerified}, "31": {verified, notVerified},
+		"32": {verified, verified}, "max": {verified, verified},
+	} {
+		f := openSSLSigns(t, key.RSAKey, private, crypto.SHA256, salt).files(t)
+		expectVerdict(t, f.withKey(byDefault).args(unaided), exits[0], unaided)
+		expectVerdict(t, f.withKey(from32).args(unaided), exits[1], unaided)
+	}
+
+	f := signed(key, true).files(t)
+	harness.Expect(t, harness.Device(t, f.withKey(from32).args(unaided, "--salt-size", "31")...), badInput, "at least 32")
+	for _, fields := range [][]byte{{0xA2, 3, 2, 1, 0xFF}, {0xA3, 3, 2, 1, 2}, {5, 0}} {
+		damaged := pssKeyFile(t, key.RSAKey, fields...)
+		harness.Expect(t, harness.Device(t, f.withKey(damaged).args(unaided)...), badInput, "salt length or trailer")
+	}
 }
 
 func TestADamagedKeyNeverCrashesOrVerifiesAForgery(t *testing.T) {

@@ -60,7 +60,9 @@ typedef struct {
     uint16_t size;
 } tow_rsa_power;
 
-#define TOW_RSA_ANY_SALT (-1)
+/* These stand in for a salt's exact size. */
+#define TOW_RSA_SALT_AT_LEAST(size) (-1 - (size))
+#define TOW_RSA_ANY_SALT TOW_RSA_SALT_AT_LEAST(0)
 
 /* PSS with MGF1 over the message's hash. Fill it with tow_rsa_pss_init. */
 typedef struct tow_rsa_pss {

@@ -20,6 +20,10 @@ static int salted_hash_matches(const tow_hash *hash, const uint8_t *digest, cons
     return tow_equal(found, expected, hash_size);
 }
 
+static int salt_fits(int wanted, int size) {
+    return wanted >= 0 ? size == wanted : wanted >= TOW_RSA_SALT_AT_LEAST(size);
+}
+
 /* Unmasks `encoded` in place. The smallest key has room for the largest hash. */
 static tow_status check(const tow_rsa_pss *pss, uint8_t *encoded, const uint8_t *digest,
                         const tow_rsa_power *key) {
@@ -42,7 +46,7 @@ static tow_status check(const tow_rsa_pss *pss, uint8_t *encoded, const uint8_t 
 
     const uint8_t *salt = block + 1;
     int salt_size = (int)(salted_hash - salt);
-    if (pss->salt_size != TOW_RSA_ANY_SALT && pss->salt_size != salt_size) {
+    if (!salt_fits(pss->salt_size, salt_size)) {
         return TOW_ERR_SIGNATURE;
     }
     return salted_hash_matches(pss->hash, digest, salt, (size_t)salt_size, salted_hash)

@@ -34,13 +34,26 @@ static tow_hash_id choose_hash(const rsa_public_key *rsa, const arguments *args)
     return rsa->pss_hash;
 }
 
+static int choose_salt_size(const rsa_public_key *rsa, const arguments *args) {
+    const long size = option_number(args, "salt-size", 0, TOW_RSA_MAX_SIZE, -1);
+    if (size < 0) {
+        return TOW_RSA_SALT_AT_LEAST(rsa->min_salt_size);
+    }
+    if (size < rsa->min_salt_size) {
+        fail("this RSA-PSS key needs a salt of at least %d bytes; raise --salt-size, or leave it "
+             "out",
+             rsa->min_salt_size);
+    }
+    return (int)size;
+}
+
 static void read_claim(signed_input *in, const arguments *args) {
     const tow_hash_id hash = choose_hash(&in->rsa, args);
-    const long salt_size = option_number(args, "salt-size", 0, TOW_RSA_MAX_SIZE, TOW_RSA_ANY_SALT);
+    const int salt_size = choose_salt_size(&in->rsa, args);
     signature_file_load(&in->signature, option_text(args, "sig"));
     in->hash = hash_engine(&in->hash_state, hash);
     hash_file(in->digest, &in->hash, option_text(args, "in"));
-    tow_rsa_pss_init(&in->pss, &in->hash, (int)salt_size, in->pss_buffer, sizeof in->pss_buffer);
+    tow_rsa_pss_init(&in->pss, &in->hash, salt_size, in->pss_buffer, sizeof in->pss_buffer);
     in->claim = (tow_rsa_claim){
         .key = &in->rsa.key,
         .hash = hash,

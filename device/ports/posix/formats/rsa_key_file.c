@@ -3,7 +3,7 @@
 #include "../cli/report.h"
 #include "key_file.h"
 
-enum { LOWEST_MIN_BITS = 1024, DEFAULT_MIN_BITS = 2048 };
+enum { LOWEST_MIN_BITS = 1024, DEFAULT_MIN_BITS = 2048, DEFAULT_MIN_SALT_SIZE = 20 };
 
 /* The SHA-2 hash that an AlgorithmIdentifier names, or 0. */
 static tow_hash_id read_hash(der_span algorithm) {
@@ -24,8 +24,24 @@ static tow_hash_id read_hash(der_span algorithm) {
     return (tow_hash_id)0;
 }
 
-/* RSASSA-PSS-params (RFC 4055) bind a key to a hash. Fields that are left out mean SHA-1. */
-static tow_hash_id read_pss_hash(const char *path, der_span parameters) {
+/* Takes a small integer in an explicit tag: `absent` if that is not next, and -1 if it is bad. */
+static int take_small_field(der_span *fields, uint8_t tag, int absent) {
+    der_span field;
+    der_span value;
+    if (!der_take(fields, tag, &field)) {
+        return absent;
+    }
+    if (!der_take_unsigned(&field, &value) || field.size != 0 || value.size > 2) {
+        return -1;
+    }
+    return value.size == 1 ? value.data[0] : value.data[0] << 8 | value.data[1];
+}
+
+/*
+ * RSASSA-PSS-params (RFC 4055) bind a key to a hash and a shortest salt. A hash that is left out
+ * means SHA-1.
+ */
+static void read_pss_parameters(rsa_public_key *rsa, const char *path, der_span parameters) {
     const der_span mgf1 = DER_LITERAL("\x2A\x86\x48\x86\xF7\x0D\x01\x01\x08");
     der_span fields;
     der_span hash;
@@ -41,7 +57,12 @@ static tow_hash_id read_pss_hash(const char *path, der_span parameters) {
              "the same hash, one of SHA-256, SHA-384 and SHA-512",
              path);
     }
-    return read_hash(hash);
+    rsa->pss_hash = read_hash(hash);
+    rsa->min_salt_size = take_small_field(&fields, DER_EXPLICIT + 2, DEFAULT_MIN_SALT_SIZE);
+    if (rsa->min_salt_size < 0 || take_small_field(&fields, DER_EXPLICIT + 3, 1) != 1 ||
+        fields.size != 0) {
+        fail("the RSA-PSS key in '%s' is damaged: its salt length or trailer is not valid", path);
+    }
 }
 
 static tow_rsa_key read_numbers(const char *path, der_span der) {
@@ -90,7 +111,7 @@ rsa_public_key rsa_key_load(const arguments *args) {
     rsa_public_key rsa = {.key = read_numbers(path, found.key)};
     rsa.pss_only = found.algorithm == KEY_RSA_PSS;
     if (rsa.pss_only && found.parameters.size != 0) {
-        rsa.pss_hash = read_pss_hash(path, found.parameters);
+        read_pss_parameters(&rsa, path, found.parameters);
     }
     rsa.key.min_bits = (uint16_t)min_bits;
     check_size(path, &rsa.key);

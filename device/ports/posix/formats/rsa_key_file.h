@@ -15,6 +15,7 @@ typedef struct {
     tow_rsa_key_info info;
     bool pss_only;
     tow_hash_id pss_hash; /* the one hash that the key allows, or 0 */
+    int min_salt_size;
 } rsa_public_key;
 
 /* Loads --key, or ends the program. */
