@@ -124,6 +124,25 @@ static void test_unaided(void) {
           TOW_ERR_BUFFER);
 }
 
+static unsigned digests;
+
+static void count_digest(void *state) {
+    digests++;
+    tow_sha256_start(state);
+}
+
+static void check_one_digest_a_step(tow_rsa_mode mode) {
+    tow_status status = start(mode);
+    tow_task_feed(&verifier.task, hint, hint_size);
+    unsigned most = 0;
+    while (status == TOW_PENDING) {
+        digests = 0;
+        status = tow_task_step(&verifier.task);
+        most = digests > most ? digests : most;
+    }
+    CHECK(status == TOW_OK && most == 1);
+}
+
 static void test_pss(void) {
     static tow_sha256 state;
     static uint8_t buffer[SAMPLE_SIZE];
@@ -138,6 +157,8 @@ static void test_pss(void) {
     tow_rsa_pss_init(&pss, &hash, TOW_RSA_ANY_SALT, buffer, sizeof buffer);
     CHECK(tow_rsa_hint_size(&sample.claim, mode) == hint_size);
     CHECK(verify_in_pieces(mode, 50) == TOW_OK);
+    hash.start = count_digest;
+    check_one_digest_a_step(mode);
     CHECK(verify_flipped(mode, &sample.digest[5], 1) == TOW_ERR_HINT_REJECTED);
     pss.salt_size = 31;
     CHECK(verify(mode) == TOW_ERR_HINT_REJECTED);
@@ -152,7 +173,7 @@ static void test_pss(void) {
     pss.buffer_size--;
     CHECK(verify(mode) == TOW_ERR_BUFFER);
     hint_size = 0;
-    CHECK(verify(TOW_RSA_UNAIDED) == TOW_OK);
+    check_one_digest_a_step(TOW_RSA_UNAIDED);
     hash.id = TOW_SHA1;
     CHECK(verify(TOW_RSA_UNAIDED) == TOW_ERR_HASH);
     sample.claim.pss = NULL;

@@ -67,14 +67,17 @@ typedef struct {
 /* PSS with MGF1 over the message's hash. Fill it with tow_rsa_pss_init. */
 typedef struct tow_rsa_pss {
     tow_status (*check)(const struct tow_rsa_pss *pss, uint8_t *encoded, const uint8_t *digest,
-                        const tow_rsa_power *key);
+                        const tow_rsa_power *key, uint8_t *steps_done);
     const tow_hash *hash;
     uint8_t *buffer;
     size_t buffer_size;
     int salt_size;
 } tow_rsa_pss;
 
-/* `buffer` is scratch space as long as the modulus. Only the witness modes need it. */
+/*
+ * `buffer` is scratch space as long as the modulus. Only the witness modes need it. Like a
+ * workspace, it serves one running task at a time: another's hint could overwrite what was proved.
+ */
 void tow_rsa_pss_init(tow_rsa_pss *pss, const tow_hash *hash, int salt_size, uint8_t *buffer,
                       size_t buffer_size);
 
@@ -118,7 +121,7 @@ typedef struct {
     /* Private. */
     const tow_rsa_claim *claim;
     tow_modexp modexp;
-    uint8_t stage;
+    uint8_t stage, pss_steps;
 } tow_rsa_exact;
 
 tow_status tow_rsa_unaided_start(tow_rsa_exact *verifier, const tow_rsa_claim *claim,
@@ -147,6 +150,7 @@ typedef struct {
     /* Private. */
     const tow_rsa_claim *claim;
     uint16_t encoded_left;
+    uint8_t pss_steps;
     tow_witness witness;
 } tow_rsa_witness;
 

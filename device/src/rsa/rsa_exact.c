@@ -20,11 +20,14 @@ static int matches_pkcs1(const uint8_t *encoded, size_t size, const tow_rsa_clai
     return difference == 0;
 }
 
-static int padding_holds(const tow_rsa_claim *claim, uint8_t *encoded, const tow_rsa_power *key) {
+static tow_status check_padding(tow_rsa_exact *verifier) {
+    const tow_rsa_claim *claim = verifier->claim;
+    const tow_rsa_power *key = &verifier->modexp.power;
+    uint8_t *encoded = tow_modexp_number(&verifier->modexp);
     if (claim->pss != NULL) {
-        return claim->pss->check(claim->pss, encoded, claim->digest, key) == TOW_OK;
+        return claim->pss->check(claim->pss, encoded, claim->digest, key, &verifier->pss_steps);
     }
-    return matches_pkcs1(encoded, key->size, claim);
+    return matches_pkcs1(encoded, key->size, claim) ? TOW_OK : TOW_ERR_SIGNATURE;
 }
 
 static tow_status step(tow_task *task) {
@@ -43,10 +46,8 @@ static tow_status step(tow_task *task) {
         }
         return TOW_PENDING;
     }
-    if (padding_holds(verifier->claim, tow_modexp_number(modexp), &modexp->power)) {
-        return TOW_OK;
-    }
-    return task->feed == NULL ? TOW_ERR_SIGNATURE : TOW_ERR_HINT_REJECTED;
+    tow_status status = check_padding(verifier);
+    return status == TOW_ERR_SIGNATURE && task->feed != NULL ? TOW_ERR_HINT_REJECTED : status;
 }
 
 static tow_status take_propagated(tow_task *task, const uint8_t *piece, size_t size) {
@@ -61,6 +62,7 @@ static tow_status begin(tow_rsa_exact *verifier, const tow_rsa_claim *claim,
         return TOW_ERR_BUFFER;
     }
     verifier->claim = claim;
+    verifier->pss_steps = 0;
     tow_modexp_init(&verifier->modexp, power, work, 0);
     tow_task_begin(&verifier->task, step, NULL);
     return TOW_OK;

@@ -37,8 +37,8 @@ int tow_rsa_suits_low_exponent(const tow_rsa_plaintext *plaintext);
 /* Pads for encryption. The first of the `size` bytes is 0, so the number is below the modulus. */
 tow_status tow_rsa_pad(uint8_t *out, size_t size, const tow_rsa_plaintext *plaintext);
 
-/* data ^= MGF1(seed). */
-void tow_rsa_mask(const tow_hash *hash, uint8_t *data, size_t size, const uint8_t *seed,
-                  size_t seed_size);
+/* Does block `index` of data ^= MGF1(seed), a digest long. Returns 0 if the data ends before it. */
+int tow_rsa_mask_block(const tow_hash *hash, uint8_t *data, size_t size, const uint8_t *seed,
+                       size_t seed_size, unsigned index);
 
 #endif

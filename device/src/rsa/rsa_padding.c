@@ -8,6 +8,14 @@
 /* A good source gives this many zeros in a row with probability 2^-128. */
 #define MAX_REDRAWS 16
 
+static void mask(const tow_hash *hash, uint8_t *data, size_t size, const uint8_t *seed,
+                 size_t seed_size) {
+    unsigned index = 0;
+    while (tow_rsa_mask_block(hash, data, size, seed, seed_size, index)) {
+        index++;
+    }
+}
+
 /* 00 masked(seed) masked(hash(label) 00 .. 00 01 message), with the message already in place. */
 static tow_status pad_oaep(uint8_t *out, size_t size, const tow_rsa_plaintext *plaintext) {
     const tow_hash *hash = plaintext->oaep;
@@ -26,8 +34,8 @@ static tow_status pad_oaep(uint8_t *out, size_t size, const tow_rsa_plaintext *p
     }
     hash->finish(hash->context, block);
     out[size - 1 - plaintext->message_size] = 1;
-    tow_rsa_mask(hash, block, block_size, seed, hash_size);
-    tow_rsa_mask(hash, seed, hash_size, block, block_size);
+    mask(hash, block, block_size, seed, hash_size);
+    mask(hash, seed, hash_size, block, block_size);
     return TOW_OK;
 }
 

@@ -24,9 +24,12 @@ static int salt_fits(int wanted, int size) {
     return wanted >= 0 ? size == wanted : wanted >= TOW_RSA_SALT_AT_LEAST(size);
 }
 
-/* Unmasks `encoded` in place. The smallest key has room for the largest hash. */
+/*
+ * Unmasks `encoded` in place, a block at each step, and then gives the verdict. `*steps_done`
+ * starts at 0. The smallest key has room for the largest hash.
+ */
 static tow_status check(const tow_rsa_pss *pss, uint8_t *encoded, const uint8_t *digest,
-                        const tow_rsa_power *key) {
+                        const tow_rsa_power *key, uint8_t *steps_done) {
     size_t hash_size = tow_hash_size(pss->hash->id);
     const uint8_t *salted_hash = encoded + key->size - 1 - hash_size;
     unsigned top_bits = (tow_rsa_bits(key) - 1) % 8;
@@ -35,8 +38,11 @@ static tow_status check(const tow_rsa_pss *pss, uint8_t *encoded, const uint8_t 
     }
 
     uint8_t *block = top_bits == 0 ? encoded + 1 : encoded;
-    tow_rsa_mask(pss->hash, block, (size_t)(salted_hash - block), salted_hash, hash_size);
-    encoded[0] &= (uint8_t)((1U << top_bits) - 1);
+    if (tow_rsa_mask_block(pss->hash, block, (size_t)(salted_hash - block), salted_hash, hash_size,
+                           (*steps_done)++)) {
+        encoded[0] &= (uint8_t)((1U << top_bits) - 1);
+        return TOW_PENDING;
+    }
     while (block < salted_hash - 1 && *block == 0) {
         block++;
     }

@@ -13,11 +13,11 @@ static tow_status feed(tow_task *task, const uint8_t *piece, size_t size) {
 }
 
 static tow_status check_pss(tow_task *task) {
-    const tow_rsa_witness *verifier = (tow_rsa_witness *)task;
+    tow_rsa_witness *verifier = (tow_rsa_witness *)task;
     const tow_rsa_pss *pss = verifier->claim->pss;
-    return pss->check(pss, pss->buffer, verifier->claim->digest, &verifier->witness.power) == TOW_OK
-               ? TOW_OK
-               : TOW_ERR_HINT_REJECTED;
+    tow_status status = pss->check(pss, pss->buffer, verifier->claim->digest,
+                                   &verifier->witness.power, &verifier->pss_steps);
+    return status == TOW_ERR_SIGNATURE ? TOW_ERR_HINT_REJECTED : status;
 }
 
 static tow_status step(tow_task *task) {
@@ -27,6 +27,7 @@ static tow_status step(tow_task *task) {
         tow_witness_step(&verifier->witness, pss != NULL ? pss->buffer : NULL, verifier->claim);
     /* This comes last because it unmasks the buffer. */
     if (status == TOW_OK && pss != NULL) {
+        verifier->pss_steps = 0;
         task->step = check_pss;
         return TOW_PENDING;
     }
