@@ -81,4 +81,57 @@ function tow_words_add_flash_if
     bx      lr
     .size tow_words_add_flash_if, . - tow_words_add_flash_if
 
+.macro copy_word
+    ldm     in_a!, {word}
+    stm     out!, {word}
+.endm
+
+/* r0 = out, r1 = a, r2 = count */
+function tow_words_copy
+    mov     r12, other
+    movs    count, r2
+    repeat  4, 1, copy_word
+    mov     other, r12
+    bx      lr
+    .size tow_words_copy, . - tow_words_copy
+
+.macro copy_masked_word
+    ldr     word, [out]
+    ldm     in_a!, {other}
+    eors    other, word
+    ands    other, mask
+    eors    word, other
+    stm     out!, {word}
+.endm
+
+/* r0 = out, r1 = a, r2 = condition, r3 = count */
+function tow_words_copy_if
+    mov     r12, other
+    negs    mask, mask
+    repeat  12, 1, copy_masked_word
+    mov     other, r12
+    bx      lr
+    .size tow_words_copy_if, . - tow_words_copy_if
+
+bits .req r2
+
+.macro compare_word
+    ldm     r0!, {word}
+    ldm     r1!, {other}
+    eors    word, other
+    orrs    bits, word
+.endm
+
+/* r0 = a, r1 = b, r2 = count */
+function tow_words_equal
+    mov     r12, other
+    movs    count, r2
+    movs    bits, #0
+    repeat  8, 1, compare_word
+    negs    r0, bits                    /* sets the carry only for 0 */
+    adcs    r0, bits
+    mov     other, r12
+    bx      lr
+    .size tow_words_equal, . - tow_words_equal
+
 #endif

@@ -3,18 +3,22 @@
 #ifdef TOW_ARCH_AVR
 #include "avr.inc"
 
-#define count r18
 #define byte r19
 #define mask r20
 
-/* Runs `body` on each byte, and returns the last carry. DEC leaves the carry alone. */
-.macro for_each_byte body:vararg
-    clc
+/* DEC leaves the carry alone. */
+.macro for_each_byte count, body:vararg
 1:  .rept 4
     \body
     .endr
-    dec     count
+    dec     \count
     brne    1b
+.endm
+
+/* Runs `body` as one chain over r18 words, and returns the last carry. */
+.macro chain body:vararg
+    clc
+    for_each_byte r18, \body
     ldi     r24, 0
     ldi     r25, 0
     rol     r24
@@ -34,7 +38,7 @@ function \name
     movw    ZL, r20
     movw    r22, YL
     movw    YL, r24
-    for_each_byte combine_byte \load, \operation
+    chain   combine_byte \load, \operation
     movw    YL, r22
     ret
     .size \name, . - \name
@@ -57,8 +61,59 @@ function tow_words_add_flash_if
     movw    XL, r24
     movw    ZL, r22
     neg     mask
-    for_each_byte add_masked_byte
+    chain   add_masked_byte
     ret
     .size tow_words_add_flash_if, . - tow_words_add_flash_if
+
+.macro copy_byte
+    ld      byte, Z+
+    st      X+, byte
+.endm
+
+/* r24 = out, r22 = a, r20 = count */
+function tow_words_copy
+    movw    XL, r24
+    movw    ZL, r22
+    for_each_byte r20, copy_byte
+    ret
+    .size tow_words_copy, . - tow_words_copy
+
+.macro copy_masked_byte
+    ld      byte, X
+    ld      r0, Z+
+    eor     r0, byte
+    and     r0, mask
+    eor     byte, r0
+    st      X+, byte
+.endm
+
+/* r24 = out, r22 = a, r20 = condition, r18 = count */
+function tow_words_copy_if
+    movw    XL, r24
+    movw    ZL, r22
+    neg     mask
+    for_each_byte r18, copy_masked_byte
+    ret
+    .size tow_words_copy_if, . - tow_words_copy_if
+
+.macro compare_byte
+    ld      byte, X+
+    ld      r0, Z+
+    eor     byte, r0
+    or      r25, byte
+.endm
+
+/* r24 = a, r22 = b, r20 = count */
+function tow_words_equal
+    movw    XL, r24
+    movw    ZL, r22
+    clr     r25
+    for_each_byte r20, compare_byte
+    cpi     r25, 1                      /* sets the carry only for 0 */
+    ldi     r24, 0
+    ldi     r25, 0
+    rol     r24
+    ret
+    .size tow_words_equal, . - tow_words_equal
 
 #endif

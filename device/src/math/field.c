@@ -37,43 +37,32 @@ void tow_field_reduce(const tow_field *field, uint32_t *number) {
 }
 
 void tow_field_set(const tow_field *field, uint32_t *out, uint32_t value) {
-    for (size_t i = tow_field_words(field) - 1; i > 0; i--) {
-        out[i] = 0;
-    }
-    out[0] = value;
+    uint32_t *end = out + tow_field_words(field);
+    do {
+        *out++ = value;
+        value = 0;
+    } while (out != end);
 }
 
 void tow_field_copy(const tow_field *field, uint32_t *out, const uint32_t *a) {
-    for (size_t i = tow_field_words(field); i-- > 0;) {
-        out[i] = a[i];
-    }
+    tow_words_copy(out, a, tow_field_words(field));
 }
 
 void tow_field_copy_if(const tow_field *field, uint32_t *out, const uint32_t *a, int condition) {
-    uint32_t mask = 0 - (uint32_t)condition;
-    for (size_t i = tow_field_words(field); i-- > 0;) {
-        out[i] ^= (out[i] ^ a[i]) & mask;
-    }
-}
-
-static int is_zero_word(uint32_t word) {
-    return (int)((~word & (word - 1)) >> 31);
+    tow_words_copy_if(out, a, (unsigned)condition, tow_field_words(field));
 }
 
 int tow_field_is_zero(const tow_field *field, const uint32_t *a) {
+    const uint32_t *end = a + tow_field_words(field);
     uint32_t bits = 0;
-    for (size_t i = tow_field_words(field); i-- > 0;) {
-        bits |= a[i];
-    }
-    return is_zero_word(bits);
+    do {
+        bits |= *a++;
+    } while (a != end);
+    return (int)((~bits & (bits - 1)) >> 31);
 }
 
 int tow_field_equal(const tow_field *field, const uint32_t *a, const uint32_t *b) {
-    uint32_t bits = 0;
-    for (size_t i = tow_field_words(field); i-- > 0;) {
-        bits |= a[i] ^ b[i];
-    }
-    return is_zero_word(bits);
+    return (int)tow_words_equal(a, b, tow_field_words(field));
 }
 
 void tow_field_wipe_stack(void) {

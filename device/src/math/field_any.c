@@ -34,8 +34,10 @@ void tow_field_halve_any(uint32_t *out, const uint32_t *a, const tow_field *fiel
     }
 }
 
-void tow_field_product(uint32_t *product, const uint32_t *a, const uint32_t *b, size_t words) {
-    memset(product, 0, words * sizeof *product);
+void tow_field_product(const tow_field *field, uint32_t *product, const uint32_t *a,
+                       const uint32_t *b) {
+    size_t words = tow_field_words(field);
+    tow_field_set(field, product, 0);
     for (size_t i = 0; i < words; i++) {
         product[words + i] = tow_bignum_add_product(product + i, a, words, b[i]);
     }
@@ -63,7 +65,7 @@ void tow_field_reduce_long(const tow_field *field, uint32_t *out, uint32_t *numb
 void tow_field_multiply_any(uint32_t *out, const uint32_t *a, const uint32_t *b,
                             const tow_field *field) {
     uint32_t product[2 * TOW_FIELD_MAX_WORDS];
-    tow_field_product(product, a, b, tow_field_words(field));
+    tow_field_product(field, product, a, b);
     tow_field_reduce_long(field, out, product, tow_field_words(field));
 }
 

@@ -10,5 +10,6 @@
 #endif
 
 #define TOW_WORDS_MAX_COUNT 17
+#define TOW_DIVSTEPS_PER_ROUND 31
 
 #endif

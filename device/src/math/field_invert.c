@@ -6,38 +6,26 @@
  * the modulus throughout. A round works out 31 divsteps from the lowest words alone, and then
  * applies them to all four numbers as one matrix.
  */
-#include "core/bytes.h"
 #include "math/bignum.h"
+#include "math/field_divsteps.h"
 #include "math/field_kernel.h"
 #include "math/field_words.h"
 
-#define STEPS_PER_ROUND 31
-
-/* Numbers here are in two's complement, with a word for the sign and one for a product to fill. */
-#define SPARE_WORDS 2
-#define MAX_WIDTH (TOW_FIELD_MAX_WORDS + SPARE_WORDS)
-
-/*
- * 2^31 times the effect of a round lies in (-2^31, 2^31], so it is its negative that fits in 32
- * signed bits. Negating all four numbers together does no harm.
- */
-typedef struct {
-    uint32_t from_first, from_second;
-} matrix_row;
+/* Numbers here are in two's complement, with a word more than an element for the sign. */
+#define MAX_WIDTH (TOW_FIELD_MAX_WORDS + 1)
 
 typedef struct {
-    size_t words;
+    size_t width;
     const uint32_t *modulus;
     uint32_t modulus_factor; /* -1 / modulus mod 2^32 */
-    uint32_t zeta;           /* -(delta + 1/2) */
-    matrix_row rows[2];
+    tow_divstep_state steps;
 } inversion;
 
 static uint32_t sign_mask(uint32_t word) {
     return 0 - (word >> 31);
 }
 
-/* The proven bound is 590 divsteps for 256 bits, and 885 for 384. */
+/* The proven bound is 591 divsteps for 256 bits, and 886 for 384. */
 static size_t rounds_for(size_t words) {
     return 19 * words / 8 + 1;
 }
@@ -50,77 +38,66 @@ static uint32_t negated_inverse(uint32_t odd) {
     return 0 - inverse;
 }
 
-static void find_matrix(inversion *state, uint32_t f, uint32_t g) {
-    matrix_row for_f = {UINT32_MAX, 0};
-    matrix_row for_g = {0, UINT32_MAX};
-    uint32_t zeta = state->zeta;
-    for (int i = 0; i < STEPS_PER_ROUND; i++) {
-        /* An odd g takes in f, or -f if delta is positive, and then f becomes what g was. */
-        uint32_t odd = 0 - (g & 1);
-        uint32_t swap = odd & sign_mask(zeta);
-        zeta = (zeta ^ swap) - 1;
-        g += ((f & odd) ^ swap) - swap;
-        f += g & swap;
-        g >>= 1;
-        for_g.from_first += ((for_f.from_first & odd) ^ swap) - swap;
-        for_f.from_first = (for_f.from_first + (for_g.from_first & swap)) << 1;
-        for_g.from_second += ((for_f.from_second & odd) ^ swap) - swap;
-        for_f.from_second = (for_f.from_second + (for_g.from_second & swap)) << 1;
-    }
-    state->zeta = zeta;
-    state->rows[0] = for_f;
-    state->rows[1] = for_g;
-}
-
-/* sum += 2 * factor * number, where the doubling makes the round's divisor a whole word. */
+/*
+ * sum += 2 * factor * number, both signed, in a word more than `width`. The doubling makes the
+ * round's divisor a whole word.
+ */
 static void add_multiple(uint32_t *sum, const uint32_t *number, size_t width, uint32_t factor) {
-    tow_bignum_add_product(sum, number, width, factor << 1);
-    tow_bignum_subtract_masked(sum + 1, number, width - 1, sign_mask(factor));
+    uint32_t doubled = factor << 1;
+    sum[width] += tow_bignum_add_product(sum, number, width, doubled);
+    sum[width] -= doubled & sign_mask(number[width - 1]);
+    tow_bignum_subtract_masked(sum + 1, number, width, sign_mask(factor));
 }
 
-/* number = sum / 2^32, once a multiple of the modulus has made that exact. */
-static void divide_by_word(const inversion *state, uint32_t *number, uint32_t *sum, int modular) {
-    size_t words = state->words;
-    if (modular) {
-        uint32_t carry[SPARE_WORDS] = {
-            tow_bignum_add_product(sum, state->modulus, words, sum[0] * state->modulus_factor), 0};
-        tow_words_add(sum + words, sum + words, carry, SPARE_WORDS);
-    }
-    tow_copy((uint8_t *)number, (const uint8_t *)(sum + 1), (words + 1) * sizeof *sum);
-    number[words + 1] = sign_mask(number[words]);
+static void apply_row(uint32_t *sum, const tow_divstep_row *row, uint32_t pair[2][MAX_WIDTH],
+                      size_t width) {
+    tow_words_subtract(sum, pair[0], pair[0], width); /* zero, sooner than by memset */
+    sum[width] = 0;
+    add_multiple(sum, pair[0], width, row->from_f);
+    add_multiple(sum, pair[1], width, row->from_g);
+}
+
+/* Adds the multiple of the modulus that clears the lowest word. */
+static void make_divisible(const inversion *state, uint32_t *sum) {
+    size_t words = state->width - 1;
+    uint32_t carry[2] = {
+        tow_bignum_add_product(sum, state->modulus, words, sum[0] * state->modulus_factor), 0};
+    tow_words_add(sum + words, sum + words, carry, 2);
 }
 
 static void apply_matrix(const inversion *state, uint32_t pair[2][MAX_WIDTH], int modular) {
-    size_t width = state->words + SPARE_WORDS;
-    uint32_t sums[2][MAX_WIDTH];
+    uint32_t sums[2][MAX_WIDTH + 1];
+    apply_row(sums[0], &state->steps.f, pair, state->width);
+    apply_row(sums[1], &state->steps.g, pair, state->width);
     for (int i = 0; i < 2; i++) {
-        for (size_t word = 0; word < width; word++) {
-            sums[i][word] = 0;
+        if (modular) {
+            make_divisible(state, sums[i]);
         }
-        add_multiple(sums[i], pair[0], width, state->rows[i].from_first);
-        add_multiple(sums[i], pair[1], width, state->rows[i].from_second);
-    }
-    for (int i = 0; i < 2; i++) {
-        divide_by_word(state, pair[i], sums[i], modular);
+        tow_words_copy(pair[i], sums[i] + 1, state->width);
     }
 }
 
 void tow_field_invert(const tow_field *field, uint32_t *out, const uint32_t *a) {
     size_t words = tow_field_words(field);
     uint32_t f_and_g[2][MAX_WIDTH] = {{0}};
-    uint32_t d_and_e[2][MAX_WIDTH] = {{0}, {1}};
+    uint32_t d_and_e[2][MAX_WIDTH] = {{0}};
     uint32_t *f = f_and_g[0];
     uint32_t *d = d_and_e[0];
+    d_and_e[1][0] = 1;
     tow_field_copy(field, f_and_g[1], a);
     tow_flash_copy(f, tow_field_modulus(field), tow_field_size(field));
     tow_field_copy(field, out, f);
 
-    inversion state = {.words = words,
-                       .modulus = out,
-                       .modulus_factor = negated_inverse(f[0]),
-                       .zeta = UINT32_MAX};
+    inversion state = {.width = words + 1, .modulus = out, .modulus_factor = negated_inverse(f[0])};
+    state.steps.zeta = UINT16_MAX;
     for (size_t round = rounds_for(words); round > 0; round--) {
-        find_matrix(&state, f[0], f_and_g[1][0]);
+        /*
+         * The matrix lies in (-2^31, 2^31], so it is its negative that fits in 32 signed bits.
+         * Negating all four numbers together does no harm.
+         */
+        state.steps.f = (tow_divstep_row){f[0], UINT32_MAX, 0};
+        state.steps.g = (tow_divstep_row){f_and_g[1][0], 0, UINT32_MAX};
+        tow_divsteps(&state.steps);
         apply_matrix(&state, f_and_g, 0);
         apply_matrix(&state, d_and_e, 1);
     }

@@ -14,8 +14,9 @@ void tow_field_subtract_any(uint32_t *out, const uint32_t *a, const uint32_t *b,
                             const tow_field *field);
 void tow_field_halve_any(uint32_t *out, const uint32_t *a, const tow_field *field);
 
-/* The 2 * `words` words of a * b. */
-void tow_field_product(uint32_t *product, const uint32_t *a, const uint32_t *b, size_t words);
+/* All of a * b, in twice the words of an element. */
+void tow_field_product(const tow_field *field, uint32_t *product, const uint32_t *a,
+                       const uint32_t *b);
 
 /* Reduces `number` + `carry` * 2^bits, which is below twice the modulus. */
 void tow_field_reduce_once(const tow_field *field, uint32_t *out, const uint32_t *number,

@@ -21,7 +21,7 @@ void tow_p256_multiply_portable(uint32_t *out, const uint32_t *a, const uint32_t
     uint32_t *estimate = product + WORDS - 1;
     const uint32_t *quotient = estimate + 1;
     uint32_t *padding = estimate + WIDTH;
-    tow_field_product(product, a, b, WORDS);
+    tow_field_product(field, product, a, b);
     tow_field_copy(field, out, product);
 
     uint32_t quarter = (estimate[WORDS] >> 1) + QUARTER_BIAS;

@@ -6,18 +6,14 @@ static const uint32_t prime[TOW_P384_WORDS] TOW_FLASH = {
     0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF};
 
 #define WORDS TOW_P384_WORDS
-#define FOLDED_WORDS (WORDS + 5)
+#define TOP_WORDS 5
+#define FOLDED_WORDS (WORDS + TOP_WORDS)
 
-/* Trades the `extra` top words, by 2^384 = 2^128 + 2^96 - 2^32 + 1, for a sum of `count` words. */
-static void fold(uint32_t *number, size_t extra, size_t count) {
-    uint32_t top[FOLDED_WORDS];
-    for (size_t i = 0; i < count; i++) {
-        top[i] = 0;
-    }
-    for (size_t i = 0; i < extra; i++) {
-        top[i] = number[WORDS + i];
-        number[WORDS + i] = 0;
-    }
+/*
+ * Adds `top` times 2^384 mod p, which is 2^128 + 2^96 - 2^32 + 1. Both numbers have `count` words,
+ * and the sum fits in those.
+ */
+static void fold(uint32_t *number, const uint32_t *top, size_t count) {
     tow_words_add(number + 4, number + 4, top, count - 4);
     tow_words_add(number + 3, number + 3, top, count - 3);
     tow_words_subtract(number + 1, number + 1, top, count - 1);
@@ -26,9 +22,18 @@ static void fold(uint32_t *number, size_t extra, size_t count) {
 
 static void multiply(uint32_t *out, const uint32_t *a, const uint32_t *b, const tow_field *field) {
     uint32_t product[2 * WORDS];
-    tow_field_product(product, a, b, WORDS);
-    fold(product, WORDS, FOLDED_WORDS);
-    fold(product, FOLDED_WORDS - WORDS, WORDS + 1);
+    uint32_t top[FOLDED_WORDS];
+    tow_field_product(field, product, a, b);
+
+    tow_field_set(field, top + TOP_WORDS, 0);
+    tow_words_copy(top, product + WORDS, WORDS);
+    tow_words_copy(product + WORDS, top + WORDS, TOP_WORDS); /* zeros */
+    fold(product, top, FOLDED_WORDS);
+
+    tow_field_set(field, top + TOP_WORDS, 0);
+    tow_words_copy(top, product + WORDS, TOP_WORDS);
+    product[WORDS] = 0;
+    fold(product, top, WORDS + 1);
     tow_field_reduce_once(field, out, product, (unsigned)product[WORDS]);
 }
 

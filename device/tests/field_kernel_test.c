@@ -1,5 +1,6 @@
-/* The kernels of math/field_words.h against their C twins. */
+/* The kernels of math/field_words.h and math/field_divsteps.h against their C twins. */
 #include "core/flash.h"
+#include "math/field_divsteps.h"
 #include "math/field_words.h"
 #include "support/check.h"
 #include <string.h>
@@ -29,14 +30,45 @@ static void check_kernels(size_t count, unsigned condition) {
                 tow_words_subtract_flash_portable(expected, a, constant, count)));
     CHECK(agree(tow_words_add_flash_if(actual, constant, condition, count),
                 tow_words_add_flash_if_portable(expected, constant, condition, count)));
+    tow_words_copy_if(actual, b, condition, count);
+    tow_words_copy_if_portable(expected, b, condition, count);
+    CHECK(agree(0, 0));
+    tow_words_copy(actual, a, count);
+    tow_words_copy_portable(expected, a, count);
+    CHECK(agree(0, 0));
+}
+
+/* The bit that differs may lie just past the end. */
+static void check_equal(size_t count) {
+    size_t bit = (size_t)(seeded_word(&seed) % (32 * (count + 1)));
+    unsigned equal = bit >= 32 * count;
+    memcpy(b, a, sizeof b);
+    CHECK(tow_words_equal(a, b, count) == 1);
+    b[bit / 32] ^= (uint32_t)1 << (bit % 32);
+    CHECK(tow_words_equal(a, b, count) == equal && tow_words_equal_portable(a, b, count) == equal);
+}
+
+static void test_divsteps(void) {
+    for (unsigned round = 0; round < 200; round++) {
+        tow_divstep_state state;
+        (round % 2 ? seeded_bytes : seeded_edge_bytes)(&seed, &state, sizeof state);
+        state.zeta = (uint16_t)(round < 100 ? round - 50 : 16 * round - 2400);
+        tow_divstep_state twin = state;
+        tow_divsteps(&state);
+        tow_divsteps_portable(&twin);
+        CHECK(memcmp(&state.f, &twin.f, sizeof twin.f) == 0);
+        CHECK(memcmp(&state.g, &twin.g, sizeof twin.g) == 0 && state.zeta == twin.zeta);
+    }
 }
 
 void run_tests(void) {
+    test_divsteps();
     for (size_t count = 1; count <= TOW_WORDS_MAX_COUNT; count++) {
         for (unsigned round = 0; round < 16; round++) {
             seeded_edge_bytes(&seed, a, sizeof a);
             seeded_edge_bytes(&seed, b, sizeof b);
             check_kernels(count, round & 1);
+            check_equal(count);
         }
     }
 }
