@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"towrope/internal/dnsproof"
 	"towrope/internal/rsasig"
 )
 
@@ -41,6 +42,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		inspectCommand(),
 		hintCommand(),
 		exportCommand(),
+		dnsCommand(),
 	)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
@@ -54,7 +56,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	root.PrintErrln("towrope:", err)
-	if errors.Is(err, rsasig.ErrNotVerified) {
+	if errors.Is(err, rsasig.ErrNotVerified) || errors.Is(err, dnsproof.ErrNoProof) {
 		return exitNotVerified
 	}
 	return exitBadInput

@@ -5,12 +5,10 @@ package keyfile
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf16"
 
 	"towrope/hint"
 	"towrope/internal/safefile"
@@ -48,7 +46,7 @@ func Parse(data []byte) ([]Entry, error) {
 	if binaryEntry.Err == nil {
 		return parseDERSeries(data), nil
 	}
-	text := decodeText(data)
+	text := safefile.DecodeText(data)
 	if entries := parsePEM(text); len(entries) > 0 {
 		return entries, nil
 	}
@@ -85,26 +83,6 @@ func (e Entry) Usable(minBits int) (hint.RSAKey, error) {
 		return hint.RSAKey{}, fmt.Errorf("the key has %d bits, fewer than %d; --min-bits %d accepts it", bits, minBits, bits)
 	}
 	return *e.RSA, nil
-}
-
-// decodeText undoes UTF-16, which Windows PowerShell writes, and drops byte order marks.
-func decodeText(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		order = binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		order = binary.BigEndian
-	}
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
-	}
-	return bytes.ReplaceAll(data, []byte("\ufeff"), nil)
 }
 
 func decodeBase64(text []byte) ([]byte, error) {

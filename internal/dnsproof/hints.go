@@ -1,0 +1,82 @@
+package dnsproof
+
+import (
+	"crypto/sha256"
+	"errors"
+	"slices"
+
+	"towrope/hint"
+)
+
+// ErrTooLarge means that the proof does not fit, even with the smallest hints.
+var ErrTooLarge = errors.New("the proof is too large for a DNS message")
+
+// HintRequest names the hint for one signature in one mode.
+type HintRequest struct {
+	Signed *Signed
+	Mode   Mode
+}
+
+// HintID is equal for requests that get the same hint.
+type HintID struct {
+	claim [sha256.Size]byte
+	mode  Mode
+}
+
+// ID returns a key under which the hint may be cached.
+func (r HintRequest) ID() HintID { return HintID{r.Signed.id, r.Mode} }
+
+// Compute returns the hint. It is nil when unaided, and for numbers that allow none.
+func (r HintRequest) Compute() []byte {
+	kind, claim := modeTable[r.Mode].kind, r.Signed.Claim
+	var data []byte
+	if key, isRSA := claim.Key.RSA(); isRSA {
+		data, _ = (&hint.RSARequest{Kind: kind, Form: claim.Form(), Key: key, Value: claim.Value()}).Hint()
+	} else if r.Mode.isECDSA() {
+		public, digest := claim.Key.Public(), claim.Digest()
+		header := []byte{'t', 'w', hint.Version, byte(kind), claim.Key.Algorithm() - 12, byte(len(public)), byte(len(digest))}
+		data, _ = hint.Answer(slices.Concat(header, public, digest, claim.Value()))
+	}
+	return data
+}
+
+// AddHints gives each signature the cheapest of the modes, and then steps down from the largest
+// hints until the proof has at most limit bytes. compute is [HintRequest.Compute], or a cache of it.
+func (p *Plan) AddHints(modes Modes, limit int, compute func(HintRequest) []byte) error {
+	for i := range p.Steps {
+		if step := &p.Steps[i]; step.Signed != nil {
+			step.useFirst(step.Signed.modes, modes, compute)
+		}
+	}
+	for p.Size() > limit {
+		largest := &p.Steps[0]
+		for i := range p.Steps {
+			if len(p.Steps[i].Hint) > len(largest.Hint) {
+				largest = &p.Steps[i]
+			}
+		}
+		if largest.Hint == nil {
+			return ErrTooLarge
+		}
+		allowed := largest.Signed.modes
+		largest.useFirst(allowed[slices.Index(allowed, largest.Mode)+1:], modes, compute)
+	}
+	return nil
+}
+
+func (s *Step) useFirst(allowed []Mode, taken Modes, compute func(HintRequest) []byte) {
+	s.Mode, s.Hint = Unaided, nil
+	for _, mode := range allowed {
+		// Under e = 3 nothing is cheaper than unaided but a witness. A device may still have linked only propagated.
+		if mode == Unaided && taken.RSA.Has(modeTable[Unaided].number) {
+			return
+		}
+		if mode == Unaided || !taken.takes(mode) {
+			continue
+		}
+		if s.Hint = compute(HintRequest{s.Signed, mode}); s.Hint != nil {
+			s.Mode = mode
+			return
+		}
+	}
+}
