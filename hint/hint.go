@@ -3,8 +3,8 @@
 //
 // A helper that serves devices needs only [Answer], which turns the bytes of a request into the
 // bytes of its hint. To make a hint ahead of time and store it beside its signature, fill in an
-// [RSARequest] and call its Hint method. [RSAKey.HintSize] says whether a key allows a kind of
-// hint, and what it costs in bytes.
+// [RSARequest] or an [ECDSARequest] and call its Hint method. [RSAKey.HintSize] says whether an RSA
+// key allows a kind of hint, and what it costs in bytes.
 //
 // Hints are deterministic functions of public data, and the device trusts none of them. Nothing
 // here is constant-time, and nothing judges a signature: a wrong one gets a hint that the device
@@ -47,6 +47,8 @@ const (
 	RSAPropagatedWitness Kind = 3 // both together
 	RSACiphertext        Kind = 4 // a partial ciphertext, completed
 	RSACiphertextWitness Kind = 5 // the same, with a proof
+	ECDSAShort           Kind = 6 // the point R, and scalars of half the length
+	ECDSASlopes          Kind = 7 // the same, with the slope of every addition
 )
 
 // String returns the name of the device's mode that uses this kind.
@@ -62,12 +64,23 @@ func (k Kind) String() string {
 		return "ciphertext"
 	case RSACiphertextWitness:
 		return "ciphertext+witness"
+	case ECDSAShort:
+		return "short"
+	case ECDSASlopes:
+		return "slopes"
 	}
 	return fmt.Sprintf("kind %d", byte(k))
 }
 
 // Answer returns the hint that a request asks for.
 func Answer(request []byte) ([]byte, error) {
+	if kind, err := parseHeader(request); err == nil && kind.isECDSA() {
+		parsed, err := ParseECDSARequest(request)
+		if err != nil {
+			return nil, err
+		}
+		return parsed.Hint()
+	}
 	parsed, err := ParseRSARequest(request)
 	if err != nil {
 		return nil, err
