@@ -1,0 +1,6 @@
+$(call bench_case,p256-sign,$(BENCH_CORES),ecdsa_sign.c,p256-short)
+$(call bench_case,p256-ecdh,$(BENCH_CORES),ecdsa_ecdh.c,p256-ecdh)
+$(call bench_case,p256-unaided,$(BENCH_CORES),ecdsa_verify.c,p256-short,-DBITS=256)
+$(call bench_case,p256-short,$(BENCH_CORES),ecdsa_verify.c,p256-short,-DBITS=256 -DSHORT)
+$(call bench_case,p256-slopes,$(BENCH_CORES),ecdsa_verify.c,p256-slopes,-DBITS=256 -DSLOPES)
+$(call bench_case,p384-slopes,$(BENCH_CORES),ecdsa_verify.c,p384-slopes,-DBITS=384 -DSLOPES)
