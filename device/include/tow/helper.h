@@ -60,6 +60,19 @@ tow_status tow_helpers_step(tow_helpers *helpers, const tow_helper_job *job);
 /* Abandons a job that was started, and cancels its task. */
 void tow_helpers_cancel(tow_helpers *helpers, const tow_helper_job *job);
 
+/* Private: starts a verifier's check in a mode, and notes that mode in its outcome. */
+typedef tow_status (*tow_assist_starter)(tow_task *verifier, uint8_t mode);
+
+/* Private: what every scheme's assisted verifier holds, directly after its task. */
+typedef struct {
+    tow_task *check;
+    tow_status *help;
+    tow_assist_starter start_mode;
+    tow_helpers *helpers;
+    const tow_helper_job *job;
+    uint8_t asked_mode, stored_modes, can_fall_back, header[TOW_HINT_HEADER_SIZE], header_size;
+} tow_assist;
+
 #ifdef __cplusplus
 }
 #endif

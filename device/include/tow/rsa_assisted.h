@@ -49,15 +49,14 @@ typedef struct {
     uint8_t head[12];
 } tow_rsa_request;
 
-typedef struct tow_rsa_verifier {
+typedef struct {
     tow_task task;
+    tow_assist assist;       /* private */
     tow_rsa_outcome outcome; /* read it once the task has ended */
     /* Private. */
     const tow_rsa_claim *claim;
     const tow_rsa_options *options;
-    tow_status (*start_mode)(struct tow_rsa_verifier *verifier);
     tow_rsa_request request;
-    uint8_t can_fall_back, header[TOW_HINT_HEADER_SIZE], header_size;
     union {
         tow_task task;
         tow_rsa_exact exact;

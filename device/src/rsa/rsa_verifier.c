@@ -1,26 +1,23 @@
 /* The part of a verifier that is the same wherever its hint comes from. */
-#include "core/task_internal.h"
 #include "rsa/rsa_assist.h"
 
-tow_status tow_rsa_start_witnessed_mode(tow_rsa_verifier *verifier) {
+tow_status tow_rsa_start_witnessed_mode(tow_task *task, uint8_t mode) {
+    tow_rsa_verifier *verifier = (tow_rsa_verifier *)task;
     tow_rsa_witness *check = &verifier->check.witness;
     const tow_prime *prime = verifier->options->prime;
-    return verifier->outcome.mode == TOW_RSA_WITNESS
+    verifier->outcome.mode = (tow_rsa_mode)mode;
+    return mode == TOW_RSA_WITNESS
                ? tow_rsa_witness_start(check, verifier->claim, prime)
                : tow_rsa_propagated_witness_start(check, verifier->claim, prime);
 }
 
 tow_status tow_rsa_verifier_prepare(tow_rsa_verifier *verifier, tow_rsa_key_info *key,
                                     const tow_rsa_claim *claim, const tow_rsa_options *options,
-                                    tow_rsa_mode_starter start_mode) {
+                                    tow_assist_starter start_mode) {
     verifier->outcome.mode = TOW_RSA_UNAIDED;
-    verifier->outcome.help = TOW_OK;
     verifier->claim = claim;
     verifier->options = options;
-    verifier->start_mode = start_mode;
-    verifier->can_fall_back = 0;
-    verifier->header_size = TOW_HINT_HEADER_SIZE;
-    tow_task_refuse(&verifier->check.task, TOW_ERR_STATE);
+    tow_assist_init(&verifier->task, &verifier->check.task, &verifier->outcome.help, start_mode);
 
     tow_status status = claim == NULL || claim->key == NULL || options == NULL
                             ? TOW_ERR_ARGUMENT
@@ -34,35 +31,11 @@ tow_status tow_rsa_verifier_prepare(tow_rsa_verifier *verifier, tow_rsa_key_info
         verifier->outcome.mode = (tow_rsa_mode)(verifier->outcome.mode + 1);
     }
     tow_rsa_mode last_resort = TOW_RSA_UNAIDED;
-    verifier->can_fall_back =
+    verifier->assist.can_fall_back =
         start_mode != tow_rsa_start_witnessed_mode && claim->signature != NULL &&
         tow_rsa_choose_mode(&last_resort, options->modes & TOW_RSA_ONLY(TOW_RSA_UNAIDED), key,
                             options) == TOW_OK;
     return TOW_OK;
-}
-
-static tow_status step_unaided(tow_task *task) {
-    return tow_task_step(&((tow_rsa_verifier *)task)->check.task);
-}
-
-void tow_rsa_verifier_wipe(tow_task *task) {
-    tow_rsa_verifier *verifier = (tow_rsa_verifier *)task;
-    verifier->header_size = TOW_HINT_HEADER_SIZE; /* so that feeding starts nothing */
-    tow_task_cancel(&verifier->check.task);
-}
-
-tow_status tow_rsa_verifier_go_unaided(tow_rsa_verifier *verifier) {
-    verifier->outcome.mode = TOW_RSA_UNAIDED;
-    tow_task_begin(&verifier->task, step_unaided, tow_rsa_verifier_wipe);
-    return verifier->start_mode(verifier);
-}
-
-tow_status tow_rsa_verifier_conclude(tow_rsa_verifier *verifier, tow_status hinted) {
-    if (hinted == TOW_OK || hinted == TOW_PENDING) {
-        return hinted;
-    }
-    verifier->outcome.help = hinted;
-    return verifier->can_fall_back ? tow_rsa_verifier_go_unaided(verifier) : hinted;
 }
 
 tow_status tow_rsa_verifier_finish(tow_rsa_outcome *outcome, tow_rsa_verifier *verifier) {

@@ -1,22 +1,5 @@
 /* Verification with a hint from the helpers. */
-#include "core/task_internal.h"
 #include "rsa/rsa_assist.h"
-
-static tow_status start_check(void *context) {
-    tow_rsa_verifier *verifier = context;
-    return verifier->start_mode(verifier);
-}
-
-static tow_status step(tow_task *task) {
-    tow_rsa_verifier *verifier = (tow_rsa_verifier *)task;
-    return tow_rsa_verifier_conclude(
-        verifier, tow_helpers_step(verifier->options->helpers, &verifier->request.job));
-}
-
-static void wipe(tow_task *task) {
-    tow_rsa_verifier *verifier = (tow_rsa_verifier *)task;
-    tow_helpers_cancel(verifier->options->helpers, &verifier->request.job);
-}
 
 static tow_status start_helped(tow_rsa_verifier *verifier) {
     const tow_rsa_claim *claim = verifier->claim;
@@ -25,12 +8,8 @@ static tow_status start_helped(tow_rsa_verifier *verifier) {
 
     tow_rsa_request_build(request, (uint8_t)verifier->outcome.mode,
                           (uint8_t)(claim->pss != NULL ? 0 : claim->hash), claim->key, &signature);
-    request->job.context = verifier;
-    request->job.start = start_check;
-    request->job.task = &verifier->check.task;
-    tow_task_begin(&verifier->task, step, wipe);
-    return tow_rsa_verifier_conclude(verifier,
-                                     tow_helpers_start(verifier->options->helpers, &request->job));
+    return tow_assist_ask(&verifier->task, (uint8_t)verifier->outcome.mode,
+                          verifier->options->helpers, &request->job);
 }
 
 static tow_status start_cheapest(tow_rsa_verifier *verifier, const tow_rsa_key_info *key,
@@ -46,13 +25,13 @@ static tow_status start_cheapest(tow_rsa_verifier *verifier, const tow_rsa_key_i
     if (status != TOW_OK) {
         return status;
     }
-    return verifier->outcome.mode == TOW_RSA_UNAIDED ? tow_rsa_verifier_go_unaided(verifier)
+    return verifier->outcome.mode == TOW_RSA_UNAIDED ? tow_assist_go_unaided(&verifier->task)
                                                      : start_helped(verifier);
 }
 
 tow_status tow_rsa_verifier_ask(tow_rsa_verifier *verifier, const tow_rsa_claim *claim,
                                 const tow_rsa_options *options, unsigned known,
-                                tow_rsa_mode_starter start_mode) {
+                                tow_assist_starter start_mode) {
     tow_rsa_key_info key;
     tow_status status = tow_rsa_verifier_prepare(verifier, &key, claim, options, start_mode);
     if (status == TOW_OK) {
