@@ -7,7 +7,7 @@
 
 enum { MAX_REPORTS = 20, WORD = 4 };
 
-static struct { uint32_t check, cycles, stack_clear, stack_holds, reply; } hooks;
+static struct { uint32_t check, cycles, stack_clear, stack_holds, stack_digest, reply; } hooks;
 static unsigned long passed_count, failed_count;
 static bool profiling;
 
@@ -50,6 +50,19 @@ static bool stack_holds(machine *core, uint32_t secret, uint32_t secret_size) {
     return found;
 }
 
+/* FNV-1a. */
+static uint32_t stack_digest(machine *core) {
+    size_t size = free_stack_size(core);
+    uint8_t *stack = allocate(size, 1);
+    uint32_t digest = 0x811C9DC5;
+    core->read(core, core->stack_limit, stack, size);
+    for (size_t i = 0; i < size; i++) {
+        digest = (digest ^ stack[i]) * 0x01000193;
+    }
+    free(stack);
+    return digest;
+}
+
 static void on_arrival(machine *core, uint32_t address) {
     if (address == hooks.check) {
         record(core);
@@ -59,6 +72,8 @@ static void on_arrival(machine *core, uint32_t address) {
         clear_stack(core);
     } else if (address == hooks.stack_holds) {
         reply(core, stack_holds(core, core->argument(core, 0), core->argument(core, 1)));
+    } else if (address == hooks.stack_digest) {
+        reply(core, stack_digest(core));
     }
     if (profiling) {
         profile_arrive(core, address);
@@ -76,6 +91,7 @@ bool run_tests(machine *core, const options *wanted) {
     hooks.cycles = hook(core, "test_cycles");
     hooks.stack_clear = hook(core, "test_stack_clear");
     hooks.stack_holds = hook(core, "test_stack_holds");
+    hooks.stack_digest = hook(core, "test_stack_digest");
     hooks.reply = hook(core, "sim_reply");
     profiling = wanted->profile;
     profile_start(core);

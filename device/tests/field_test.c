@@ -297,7 +297,7 @@ static void test_secrets(void) {
     seeded_bytes(&seed, secret, sizeof secret);
     test_stack_clear();
     use_secret();
-    tow_field_wipe_stack();
+    tow_wipe_stack_deep();
     CHECK(!test_stack_holds(secret, tow_field_size(field)));
     for (int i = 0; i < 3; i++) {
         CHECK(!test_stack_holds(results[i], tow_field_size(field)));

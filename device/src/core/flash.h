@@ -2,6 +2,7 @@
 #ifndef TOW_CORE_FLASH_H
 #define TOW_CORE_FLASH_H
 
+#include "core/bytes.h"
 #include <stdint.h>
 #include <string.h>
 
@@ -14,7 +15,7 @@
 #define tow_flash_pointer(type, address) ((type)pgm_read_word(address))
 #else
 #define TOW_FLASH
-#define tow_flash_copy memcpy
+#define tow_flash_copy(out, in, size) tow_copy((uint8_t *)(out), (const uint8_t *)(in), size)
 #define tow_flash_u8(address) (*(address))
 #define tow_flash_u32(address) (*(address))
 #define tow_flash_pointer(type, address) (*(address))

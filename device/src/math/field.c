@@ -5,8 +5,6 @@
 #include "math/field_words.h"
 #include <tow/platform.h>
 
-#define STACK_REACH 640
-
 void tow_field_negate(const tow_field *field, uint32_t *out, const uint32_t *a) {
     uint32_t zero[TOW_FIELD_MAX_WORDS];
     tow_field_set(field, zero, 0);
@@ -63,9 +61,4 @@ int tow_field_is_zero(const tow_field *field, const uint32_t *a) {
 
 int tow_field_equal(const tow_field *field, const uint32_t *a, const uint32_t *b) {
     return (int)tow_words_equal(a, b, tow_field_words(field));
-}
-
-void tow_field_wipe_stack(void) {
-    uint32_t below[STACK_REACH / 4];
-    tow_wipe(below, sizeof below);
 }

@@ -6,12 +6,13 @@
  * with tow_flash_copy. An output may be the same element as any input.
  *
  * No branch or address depends on the value of an element. Intermediate values are left on the
- * stack, so a step that worked on a secret ends with tow_field_wipe_stack.
+ * stack, so a step that worked on a secret ends with tow_wipe_stack_deep.
  */
 #ifndef TOW_MATH_FIELD_H
 #define TOW_MATH_FIELD_H
 
 #include "core/flash.h"
+#include "core/stack.h"
 #include <stddef.h>
 #include <stdint.h>
 
@@ -113,8 +114,5 @@ void tow_field_invert(const tow_field *field, uint32_t *out, const uint32_t *a);
  * a square root of `a` if there is one: square it to find out.
  */
 int tow_field_root_step(const tow_field *field, uint32_t *root, const uint32_t *a, unsigned step);
-
-/* Zeroes the stack below its caller, as deep as a few small frames and any function above reach. */
-void tow_field_wipe_stack(void);
 
 #endif

@@ -17,15 +17,13 @@
  * Every pass is made of rows, a row being one call of tow_bignum_add_product.
  */
 #include "math/modexp.h"
+#include "core/stack.h"
 #include "math/bignum.h"
 #include "math/bignum_divide.h"
 #include <tow/platform.h>
 
 /* A step does as many rows as come to this many word products. */
 #define PRODUCTS_PER_STEP 1408
-
-/* More than the stack that a step uses, which is under 128 bytes on Cortex-M0+ and AVR. */
-#define STEP_STACK_WORDS 40
 
 enum { START, SQUARE, REDUCE_SQUARE, MULTIPLY, REDUCE_PRODUCT, DONE };
 
@@ -181,7 +179,7 @@ void tow_modexp_init(tow_modexp *modexp, const tow_rsa_power *power, uint32_t *w
     modexp->row = 0;
 }
 
-static void advance(tow_modexp *modexp) {
+TOW_NOINLINE static void advance(tow_modexp *modexp) {
     size_t row = modexp->row, end = row + modexp->step_rows;
     if (modexp->pass == START) {
         start(modexp);
@@ -203,24 +201,12 @@ static void advance(tow_modexp *modexp) {
     }
 }
 
-static void wipe_stack(void) {
-    volatile uint_fast32_t stack[STEP_STACK_WORDS];
-    for (size_t i = 0; i < STEP_STACK_WORDS; i++) {
-        stack[i] = 0;
-    }
-    (void)stack;
-}
-
 tow_status tow_modexp_step(tow_modexp *modexp) {
-    /* Calls through these are never inlined, so the second's frame covers what the first spilled.
-     */
-    void (*volatile call_advance)(tow_modexp *) = advance;
-    void (*volatile call_wipe_stack)(void) = wipe_stack;
     if (modexp->pass != DONE) {
-        call_advance(modexp);
+        advance(modexp);
     }
     if (modexp->secret) {
-        call_wipe_stack();
+        tow_wipe_stack_shallow();
     }
     return modexp->pass == DONE ? TOW_OK : TOW_PENDING;
 }

@@ -1,4 +1,5 @@
 #include "core/bytes.h"
+#include "core/stack.h"
 #include "math/modp_kernel.h"
 
 /* sum += a * b over four words. Returns the fifth. */
@@ -34,16 +35,16 @@ static uint32_t clear_low_word(uint32_t sum[4], const tow_prime *prime, uint32_t
     return multiply_add(sum, prime->value, (sum[0] + word) * prime->inverse, word);
 }
 
-void tow_modp_fold_portable(uint32_t residue[4], const tow_prime *prime, const uint32_t *bytes,
-                            size_t count) {
+TOW_NOINLINE static void fold(uint32_t residue[4], const tow_prime *prime, const uint32_t *bytes,
+                              size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t word = tow_load32_le((const uint8_t *)&bytes[i]);
         shift_in(residue, clear_low_word(residue, prime, word));
     }
 }
 
-void tow_modp_multiply_portable(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
-                                const uint32_t b[4]) {
+TOW_NOINLINE static void multiply(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                                  const uint32_t b[4]) {
     uint32_t sum[4] = {0};
     uint64_t top = 0;
     for (size_t i = 0; i < 4; i++) {
@@ -61,12 +62,30 @@ void tow_modp_multiply_portable(uint32_t out[4], const tow_prime *prime, const u
     tow_wipe(sum, sizeof sum);
 }
 
-void tow_modp_subtract_portable(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
-                                const uint32_t b[4]) {
+TOW_NOINLINE static void subtract(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                                  const uint32_t b[4]) {
     uint32_t mask = 0 - subtract_words(out, a, b);
     uint64_t column = 0;
     for (size_t i = 0; i < 4; i++) {
         column = (column >> 32) + out[i] + (prime->value[i] & mask);
         out[i] = (uint32_t)column;
     }
+}
+
+void tow_modp_fold_portable(uint32_t residue[4], const tow_prime *prime, const uint32_t *bytes,
+                            size_t count) {
+    fold(residue, prime, bytes, count);
+    tow_wipe_stack_shallow();
+}
+
+void tow_modp_multiply_portable(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                                const uint32_t b[4]) {
+    multiply(out, prime, a, b);
+    tow_wipe_stack_medium();
+}
+
+void tow_modp_subtract_portable(uint32_t out[4], const tow_prime *prime, const uint32_t a[4],
+                                const uint32_t b[4]) {
+    subtract(out, prime, a, b);
+    tow_wipe_stack_shallow();
 }

@@ -4,6 +4,7 @@
  */
 #include "core/bytes.h"
 #include "core/entropy.h"
+#include "core/stack.h"
 #include "core/task_internal.h"
 #include "math/modp.h"
 #include <string.h>
@@ -43,7 +44,7 @@ static void begin_round(tow_prime_search *search) {
     memset(search->base, 0, sizeof search->base);
     tow_modp_fold(search->base, prime, drawn, 8);
     tow_wipe(drawn, sizeof drawn);
-    memcpy(search->power, search->one, sizeof search->power);
+    tow_copy((uint8_t *)search->power, (const uint8_t *)search->one, sizeof search->power);
     search->bit = 127;
 }
 
@@ -92,6 +93,7 @@ static void wipe(tow_task *task) {
         tow_wipe(search->prime, sizeof *search->prime);
     }
     tow_wipe((uint8_t *)search + sizeof *task, sizeof *search - sizeof *task);
+    tow_wipe_stack_medium();
 }
 
 tow_status tow_prime_draw_start(tow_prime_search *search, tow_prime *prime,

@@ -1,6 +1,7 @@
 /* The secret prime at rest. The layout is in docs/wire-formats.md. */
 #include "core/bytes.h"
 #include "core/flash.h"
+#include "core/stack.h"
 #include "math/modp.h"
 #include <tow/hash.h>
 
@@ -9,7 +10,7 @@ enum { VERSION_AT = 15, VALUE_AT = 16, CHECK_AT = 32, CHECK_SIZE = 16 };
 
 static const char label[VERSION_AT] TOW_FLASH = "towrope prime";
 
-static void encode(uint8_t record[TOW_PRIME_RECORD_SIZE], const uint32_t value[4]) {
+TOW_NOINLINE static void encode(uint8_t record[TOW_PRIME_RECORD_SIZE], const uint32_t value[4]) {
     uint8_t digest[32];
     tow_blake2s hash;
 
@@ -30,6 +31,7 @@ tow_status tow_prime_export(uint8_t record[TOW_PRIME_RECORD_SIZE], const tow_pri
         return TOW_ERR_PRIME;
     }
     encode(record, prime->value);
+    tow_wipe_stack_medium();
     return TOW_OK;
 }
 
@@ -50,7 +52,8 @@ static int plausible(const uint32_t value[4]) {
     return (value[0] & value[3] >> 31 & ~tow_modp_equal(value, erased)) != 0;
 }
 
-tow_status tow_prime_import(tow_prime *prime, const uint8_t record[TOW_PRIME_RECORD_SIZE]) {
+TOW_NOINLINE static tow_status decode(tow_prime *prime,
+                                      const uint8_t record[TOW_PRIME_RECORD_SIZE]) {
     uint8_t expected[TOW_PRIME_RECORD_SIZE];
     tow_status status = TOW_OK;
 
@@ -58,6 +61,7 @@ tow_status tow_prime_import(tow_prime *prime, const uint8_t record[TOW_PRIME_REC
         prime->value[i] = tow_load32_le(record + VALUE_AT + 4 * i);
     }
     encode(expected, prime->value);
+    tow_wipe_stack_medium(); /* the hash reaches deeper than the caller's wipe */
     if (!tow_equal(record, expected, sizeof expected)) {
         status = why_unreadable(record, expected);
     } else if (!plausible(prime->value)) {
@@ -74,13 +78,19 @@ tow_status tow_prime_import(tow_prime *prime, const uint8_t record[TOW_PRIME_REC
     return status;
 }
 
+tow_status tow_prime_import(tow_prime *prime, const uint8_t record[TOW_PRIME_RECORD_SIZE]) {
+    tow_status status = decode(prime, record);
+    tow_wipe_stack_medium();
+    return status;
+}
+
 static int holds_record(const tow_storage *storage) {
     return storage->page_size >= TOW_PRIME_RECORD_SIZE
                ? storage->page_count > 0
                : storage->page_size * storage->page_count >= TOW_PRIME_RECORD_SIZE;
 }
 
-static int write_record(const tow_storage *storage, const uint8_t *record) {
+TOW_NOINLINE static int write_record(const tow_storage *storage, const uint8_t *record) {
     for (uint32_t offset = 0; offset < TOW_PRIME_RECORD_SIZE; offset += storage->page_size) {
         if (storage->erase(storage->context, offset) != 0) {
             return 0;
@@ -101,6 +111,7 @@ tow_status tow_prime_store(const tow_storage *storage, const tow_prime *prime) {
         status = TOW_ERR_STORAGE;
     }
     tow_wipe(record, sizeof record);
+    tow_wipe_stack_medium();
     return status;
 }
 

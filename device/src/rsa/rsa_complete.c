@@ -1,4 +1,5 @@
 /* Takes a completed ciphertext from a helper. */
+#include "core/stack.h"
 #include "core/task_internal.h"
 #include "rsa/rsa_internal.h"
 #include "rsa/witness.h"
@@ -40,6 +41,7 @@ static void wipe(tow_task *task) {
         tow_wipe(completion->out, completion->witness.power.size);
     }
     tow_wipe(&completion->witness, sizeof completion->witness);
+    tow_wipe_stack_shallow();
 }
 
 static tow_status prepare(tow_rsa_completion *completion, uint8_t *out, size_t out_size,

@@ -1,9 +1,10 @@
 /* MGF1 (RFC 8017, B.2.1). */
 #include "core/bytes.h"
+#include "core/stack.h"
 #include "rsa/rsa_internal.h"
 
-int tow_rsa_mask_block(const tow_hash *hash, uint8_t *data, size_t size, const uint8_t *seed,
-                       size_t seed_size, unsigned index) {
+TOW_NOINLINE int tow_rsa_mask_block(const tow_hash *hash, uint8_t *data, size_t size,
+                                    const uint8_t *seed, size_t seed_size, unsigned index) {
     size_t hash_size = tow_hash_size(hash->id);
     size_t offset = index * hash_size;
     if (offset >= size) {

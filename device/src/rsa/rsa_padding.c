@@ -1,5 +1,6 @@
 /* Padding for encryption (RFC 8017, 7.1.1 and 7.2.1). */
 #include "core/entropy.h"
+#include "core/stack.h"
 #include "rsa/rsa_internal.h"
 #include <string.h>
 
@@ -14,6 +15,7 @@ static void mask(const tow_hash *hash, uint8_t *data, size_t size, const uint8_t
     while (tow_rsa_mask_block(hash, data, size, seed, seed_size, index)) {
         index++;
     }
+    tow_wipe_stack_deep();
 }
 
 /* 00 masked(seed) masked(hash(label) 00 .. 00 01 message), with the message already in place. */

@@ -1,4 +1,5 @@
 /* The modes witness and propagated+witness. */
+#include "core/stack.h"
 #include "core/task_internal.h"
 #include "rsa/rsa_internal.h"
 #include "rsa/witness.h"
@@ -36,6 +37,7 @@ static tow_status step(tow_task *task) {
 
 static void wipe(tow_task *task) {
     tow_wipe(&((tow_rsa_witness *)task)->witness, sizeof(tow_witness));
+    tow_wipe_stack_shallow();
 }
 
 /* `base_size` is how much of the hint is x. */

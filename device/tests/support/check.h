@@ -24,6 +24,9 @@ uint32_t test_cycles(void);
 void test_stack_clear(void);
 int test_stack_holds(const void *secret, size_t size);
 
+/* A hash of the free stack. If it differs between two secrets, something of them was left. */
+uint32_t test_stack_digest(void);
+
 /* A seeded generator for property tests. The state must not be 0. */
 uint32_t seeded_word(uint32_t *state);
 void seeded_bytes(uint32_t *state, void *out, size_t size);

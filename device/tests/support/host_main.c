@@ -24,6 +24,10 @@ int test_stack_holds(const void *secret, size_t size) {
     return 0;
 }
 
+uint32_t test_stack_digest(void) {
+    return 0;
+}
+
 int main(void) {
     run_tests();
     printf("%lu passed, %lu failed\n", passed_count, failed_count);

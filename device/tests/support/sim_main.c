@@ -24,6 +24,10 @@ int test_stack_holds(const void *secret, size_t size) {
     return (int)sim_reply;
 }
 
+uint32_t test_stack_digest(void) {
+    return sim_reply;
+}
+
 int main(void) {
     run_tests();
     return 0;

@@ -1,0 +1,20 @@
+#include "core/stack.h"
+#include <stdint.h>
+
+#define WORDS(bytes) ((bytes) / (sizeof(void *) > 4 ? 2 : 4))
+
+/*
+ * One function for each depth, since the library has no arrays of variable length. None calls
+ * memset, which would save the caller's registers below the part that is wiped.
+ */
+#define DEFINE_WIPE(name, bytes)                                                                   \
+    TOW_NOINLINE void name(void) {                                                                 \
+        volatile uint32_t below[WORDS(bytes)];                                                     \
+        for (volatile uint32_t *word = below + WORDS(bytes); word != below;) {                     \
+            *--word = 0;                                                                           \
+        }                                                                                          \
+    }
+
+DEFINE_WIPE(tow_wipe_stack_shallow, 160)
+DEFINE_WIPE(tow_wipe_stack_medium, 320)
+DEFINE_WIPE(tow_wipe_stack_deep, 640)

@@ -1,0 +1,20 @@
+/*
+ * Wiping what compiled code spills to the stack. Work on a secret in a TOW_NOINLINE function, and
+ * call one of these straight after it: each zeroes the stack below its caller. They cost as much
+ * stack as they wipe, so take the smallest that a test with test_stack_digest shows to be enough.
+ */
+#ifndef TOW_CORE_STACK_H
+#define TOW_CORE_STACK_H
+
+#ifdef __GNUC__
+#define TOW_NOINLINE __attribute__((noinline))
+#else
+#define TOW_NOINLINE
+#endif
+
+/* 160, 320 and 640 bytes, and twice that on a 64-bit machine. */
+void tow_wipe_stack_shallow(void);
+void tow_wipe_stack_medium(void);
+void tow_wipe_stack_deep(void);
+
+#endif
