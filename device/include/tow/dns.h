@@ -17,13 +17,11 @@
 #ifndef TOW_DNS_H
 #define TOW_DNS_H
 
-#include <tow/rsa.h>
+#include <tow/dns_private.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#define TOW_DNS_MAX_NAME 255
 
 /* A trust anchor, as a DS record has it. */
 typedef struct {
@@ -58,8 +56,6 @@ typedef struct {
 /* What a signature costs of the budget. A step, a record or a hash's block costs about 1. */
 #define TOW_DNS_SIGNATURE_COST 128
 
-struct tow_dns;
-
 /* tow_dns_config_init sets the values in brackets. */
 typedef struct {
     const tow_dns_anchor *anchors; /* [NULL: the root's KSK-2017 and KSK-2024] */
@@ -69,17 +65,17 @@ typedef struct {
     uint16_t budget;         /* of work for one answer [64 signatures' worth] */
     uint16_t max_iterations; /* of NSEC3; more is bogus [150] */
     uint8_t keep_unsigned;   /* for tow_dns_unsigned_records [0] */
-    /* Bit n stands for mode n. The functions below set bits, and you may clear them. */
+    /* Bit n is the proof's mode n, and 0 is unaided. The functions below set bits; you may clear
+     * them. */
     uint8_t rsa_modes, ecdsa_modes;
     /* Private. */
     uint32_t algorithms;
     const tow_prime *prime;
     const tow_dns_ed25519 *ed25519;
-    const void *p256, *p384;
     tow_hash (*sha384)(tow_sha512 *hash);
     tow_hash (*sha512)(tow_sha512 *hash);
-    tow_status (*start_rsa[4])(struct tow_dns *dns);
-    tow_status (*start_ecdsa[3])(struct tow_dns *dns);
+    tow_dns_action *start_rsa_exact, *start_rsa_witness, *start_ecdsa;
+    tow_ecdsa_start_function *ecdsa[2][3];
 } tow_dns_config;
 
 /* Starts with no algorithms and no modes. Only those that you then name are linked. */
@@ -88,17 +84,22 @@ void tow_dns_config_init(tow_dns_config *config);
 /* Algorithms. A zone that is signed with none of those in use is insecure. */
 void tow_dns_use_rsa_sha256(tow_dns_config *config); /* 8 */
 void tow_dns_use_rsa_sha512(tow_dns_config *config); /* 10, and SHA-384 in DS records */
-void tow_dns_use_p256(tow_dns_config *config);       /* 13 */
-void tow_dns_use_p384(tow_dns_config *config);       /* 14, and SHA-384 in DS records */
 void tow_dns_use_rsa_sha1(tow_dns_config *config);   /* 5 and 7, which are deprecated */
 void tow_dns_use_ed25519(tow_dns_config *config, const tow_dns_ed25519 *verifier); /* 15 */
 
-/* Modes. RSA keys have 1024 to 4096 bits; any other is bogus, with TOW_ERR_KEY_SIZE. */
+/* RSA's modes. Keys have 1024 to 4096 bits; any other is bogus, with TOW_ERR_KEY_SIZE. */
 void tow_dns_use_rsa_exact(tow_dns_config *config); /* unaided and propagated */
 void tow_dns_use_rsa_witness(tow_dns_config *config, const tow_prime *prime); /* the other two */
-void tow_dns_use_ecdsa_unaided(tow_dns_config *config);
-void tow_dns_use_ecdsa_short(tow_dns_config *config);
-void tow_dns_use_ecdsa_slopes(tow_dns_config *config);
+
+/* Algorithm 13, in one mode each. */
+void tow_dns_use_p256_unaided(tow_dns_config *config);
+void tow_dns_use_p256_short(tow_dns_config *config);
+void tow_dns_use_p256_slopes(tow_dns_config *config);
+
+/* Algorithm 14, and SHA-384 in DS records. With both curves, name the same modes for each. */
+void tow_dns_use_p384_unaided(tow_dns_config *config);
+void tow_dns_use_p384_short(tow_dns_config *config);
+void tow_dns_use_p384_slopes(tow_dns_config *config);
 
 /* Algorithms 8, 10, 13 and 14 in every mode; without the witness modes if `prime` is NULL. */
 void tow_dns_use_defaults(tow_dns_config *config, const tow_prime *prime);
@@ -109,11 +110,14 @@ typedef enum {
     TOW_DNS_TIME_EXACT = 2
 } tow_dns_time;
 
-/* Words of workspace for RSA keys of up to `bits` bits (1024 or more), and for any other key. */
-#define TOW_DNS_WORK_WORDS(bits) (TOW_DNS_WITNESS_WORK_WORDS(bits) + TOW_RSA_SMALL_WORK_WORDS(bits))
+/* Words of workspace for every algorithm and mode, with RSA keys of up to `bits` bits. */
+#define TOW_DNS_WORK_WORDS(bits)                                                                   \
+    TOW_DNS_MAX(TOW_DNS_MAX(TOW_DNS_EXACT_WORDS(bits), TOW_DNS_ECDSA_WORDS(384)),                  \
+                TOW_DNS_WITNESS_WORK_WORDS(bits))
 
-/* Enough where RSA is used in the witness modes alone. */
-#define TOW_DNS_WITNESS_WORK_WORDS(bits) (2 * (((bits) + 31) / 32) + 4)
+/* Enough without P-384 and without the exact RSA modes. */
+#define TOW_DNS_WITNESS_WORK_WORDS(bits)                                                           \
+    TOW_DNS_MAX(TOW_DNS_WITNESS_WORDS(bits), TOW_DNS_ECDSA_WORDS(256))
 
 typedef struct {
     const char *name; /* as in a zone file, with or without the last dot */
@@ -132,6 +136,9 @@ typedef struct tow_dns {
     /* Private. */
     const tow_dns_config *config;
     const tow_dns_question *question;
+    tow_dns_input input;
+    tow_dns_set set;
+    tow_dns_state state;
 } tow_dns;
 
 /* The config and the question must stay in place while the validator or its records are in use. */

@@ -6,6 +6,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+static inline uint16_t tow_load16_be(const uint8_t *in) {
+    return (uint16_t)((unsigned)in[0] << 8 | in[1]);
+}
+
+static inline void tow_store16_be(uint8_t *out, uint16_t value) {
+    out[0] = (uint8_t)(value >> 8);
+    out[1] = (uint8_t)value;
+}
+
 static inline uint32_t tow_load32_le(const uint8_t *in) {
     return (uint32_t)in[0] | (uint32_t)in[1] << 8 | (uint32_t)in[2] << 16 | (uint32_t)in[3] << 24;
 }

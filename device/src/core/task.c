@@ -47,6 +47,13 @@ static tow_status failure(const tow_task *task) {
     return task->state == FAILED && task->error < 0 ? (tow_status)task->error : TOW_ERR_STATE;
 }
 
+tow_status tow_task_status(const tow_task *task) {
+    if (task->state == RUNNING) {
+        return TOW_PENDING;
+    }
+    return task->state == SUCCEEDED ? TOW_OK : failure(task);
+}
+
 static tow_status take_header_byte(tow_task *task, uint8_t byte) {
     switch (task->header_left--) {
     case 4:

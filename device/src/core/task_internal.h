@@ -23,6 +23,9 @@ void tow_task_expect_hint(tow_task *task, uint8_t kind, uint16_t body_size,
 /* For a start function that fails before tow_task_begin. Returns `error`. */
 tow_status tow_task_refuse(tow_task *task, tow_status error);
 
+/* Without stepping: TOW_PENDING while the task runs, and then how it ended. */
+tow_status tow_task_status(const tow_task *task);
+
 /* For `wipe`: whether the task is ending in success. */
 int tow_task_succeeded(const tow_task *task);
 

@@ -1,0 +1,16 @@
+#include <tow/dns.h>
+
+void tow_dns_use_defaults(tow_dns_config *config, const tow_prime *prime) {
+    tow_dns_use_rsa_sha256(config);
+    tow_dns_use_rsa_sha512(config);
+    tow_dns_use_rsa_exact(config);
+    if (prime != NULL) {
+        tow_dns_use_rsa_witness(config, prime);
+    }
+    tow_dns_use_p256_unaided(config);
+    tow_dns_use_p256_short(config);
+    tow_dns_use_p256_slopes(config);
+    tow_dns_use_p384_unaided(config);
+    tow_dns_use_p384_short(config);
+    tow_dns_use_p384_slopes(config);
+}

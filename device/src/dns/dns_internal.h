@@ -1,0 +1,244 @@
+/*
+ * What the parts of the DNSSEC validator share. docs/dnssec-format.md defines the terms.
+ *
+ * The validator is a chain of actions: each acts on the field just read, and names the next field.
+ * An error ends everything, so a set may change the state before its signature has been checked.
+ * Only the cache and the verdict outlive a failure, and those wait for the signature.
+ */
+#ifndef TOW_DNS_INTERNAL_H
+#define TOW_DNS_INTERNAL_H
+
+#include "dns/dns_name.h"
+
+#define TOW_DNS_PROOF_KIND 0x44
+#define TOW_DNS_NO_ZONE 0xFF
+#define TOW_DNS_ALGORITHM_BIT(algorithm) ((uint32_t)1 << (algorithm))
+
+enum {
+    TOW_DNS_STEP_START = 1,
+    TOW_DNS_STEP_KEY,
+    TOW_DNS_STEP_KEYS,
+    TOW_DNS_STEP_DS,
+    TOW_DNS_STEP_DENIAL,
+    TOW_DNS_STEP_ANSWER,
+    TOW_DNS_STEP_UNSIGNED,
+    TOW_DNS_STEP_END
+};
+
+enum { TOW_DNS_FROM_ANCHOR, TOW_DNS_FROM_SLOT };
+enum { TOW_DNS_UNAIDED, TOW_DNS_SHORT, TOW_DNS_SLOPES };
+enum { TOW_DNS_DIGEST_SHA1 = 1, TOW_DNS_DIGEST_SHA256 = 2, TOW_DNS_DIGEST_SHA384 = 4 };
+
+enum {
+    TOW_DNS_RSA_SHA1 = 5,
+    TOW_DNS_RSA_SHA1_NSEC3 = 7,
+    TOW_DNS_RSA_SHA256 = 8,
+    TOW_DNS_RSA_SHA512 = 10,
+    TOW_DNS_P256 = 13,
+    TOW_DNS_P384 = 14,
+    TOW_DNS_ED25519 = 15
+};
+
+/* Phases. */
+enum {
+    TOW_DNS_NEEDS_START,
+    TOW_DNS_NEEDS_ENTRY_KEY,
+    TOW_DNS_NEEDS_KEYS,
+    TOW_DNS_IN_ZONE,
+    TOW_DNS_CLOSED
+};
+
+/* Facts: what has been shown about the name, its encloser E, the next closer name N and *.E. */
+enum {
+    TOW_DNS_ENCLOSES = 1 << 0, /* E exists, and the zone speaks for what is below it */
+    TOW_DNS_CLOSER_ABSENT = 1 << 1,
+    TOW_DNS_CLOSER_OPTED_OUT = 1 << 2,
+    TOW_DNS_WILDCARD_ABSENT = 1 << 3,
+    TOW_DNS_WILDCARD_LACKS_TYPE = 1 << 4,
+    TOW_DNS_NAME_LACKS_TYPE = 1 << 5,
+    TOW_DNS_NAME_UNSIGNED = 1 << 6,
+    TOW_DNS_ANSWERED = 1 << 7
+};
+
+/* E, N and *.E. */
+enum { TOW_DNS_ENCLOSER, TOW_DNS_CLOSER, TOW_DNS_WILDCARD, TOW_DNS_SUBJECTS };
+
+#define TOW_DNS_NSEC3_HASH_SIZE 20
+
+typedef union {
+    tow_sha1 sha1;
+    tow_sha256 sha256;
+    tow_sha512 sha512;
+} tow_dns_hash_state;
+
+typedef struct {
+    uint8_t types, opts_out, size, subject;
+    uint8_t owner_relations[TOW_DNS_SUBJECTS], next_relations[TOW_DNS_SUBJECTS];
+    uint16_t iterations, iteration;
+    uint8_t owner_hash[TOW_DNS_NSEC3_HASH_SIZE], next_hash[1 + TOW_DNS_NSEC3_HASH_SIZE];
+    tow_sha1 sha1;
+    uint8_t name[TOW_DNS_MAX_NAME]; /* the owner, and then the next name or the salt */
+} tow_dns_denial;
+
+/* The workspace after the key, while a set is read. */
+typedef struct {
+    uint8_t digest[TOW_HASH_MAX_SIZE]; /* first, as in tow_dns_claim */
+    tow_hash hash;                     /* of the signed data */
+    tow_dns_hash_state hash_state;
+    const uint8_t *owner; /* as signed, but for the "*" of an expanded wildcard */
+    uint8_t owner_size;
+    uint32_t original_ttl;
+    uint8_t rrsig_labels;
+    union {
+        struct {
+            tow_sha256 fingerprint;
+            uint8_t is_loaded_key;
+        } keys;
+        tow_dns_denial denial;
+    } as;
+} tow_dns_reading;
+
+/* dns_stream.c */
+
+/* Names the next field. With a size of 0, `then` is simply the next step of work. */
+tow_status tow_dns_read(tow_dns *dns, uint8_t *to, size_t size, tow_dns_action *then);
+tow_status tow_dns_read_field(tow_dns *dns, size_t size, tow_dns_action *then);
+tow_status tow_dns_read_proof(tow_dns *dns);
+tow_status tow_dns_read_step(tow_dns *dns);
+
+/* Takes all of a piece, and may leave work undone. An error does not end the task. */
+tow_status tow_dns_push(tow_dns *dns, const uint8_t *piece, size_t size);
+
+/* The task's own step: the work left undone, and then the verdict. */
+tow_status tow_dns_step(tow_task *task);
+
+/* Ends the task, unless the status is TOW_PENDING. It must not be a verdict. */
+tow_status tow_dns_settle(tow_dns *dns, tow_status status);
+
+/* Returns 0 if the budget does not cover it. */
+int tow_dns_spend(tow_dns *dns, uint32_t cost);
+
+int tow_dns_proves(const tow_dns_state *state, unsigned verdict);
+
+/* The ancestor of the name that has this many labels, and the size of such an ancestor. */
+const uint8_t *tow_dns_ancestor(const tow_dns *dns, unsigned labels);
+uint8_t tow_dns_ancestor_size(const tow_dns *dns, const uint8_t *ancestor);
+
+/* The most labels that a zone may have and still speak for the question. */
+uint8_t tow_dns_deepest_zone(const tow_dns *dns);
+
+/* The first aligned place from `after` on, if the workspace has `size` bytes there; else NULL. */
+void *tow_dns_space(const tow_dns *dns, const void *after, size_t size);
+
+static inline uint8_t *tow_dns_key(const tow_dns *dns) {
+    return (uint8_t *)dns->question->work;
+}
+
+static inline uint8_t tow_dns_algorithm(const tow_dns *dns) {
+    return tow_dns_key(dns)[TOW_DNSKEY_ALGORITHM];
+}
+
+/* Loading a key makes sure that there is room for either. */
+void *tow_dns_after_key(const tow_dns *dns);
+static inline tow_dns_reading *tow_dns_get_reading(const tow_dns *dns) {
+    return (tow_dns_reading *)tow_dns_after_key(dns);
+}
+static inline tow_dns_claim *tow_dns_get_claim(const tow_dns *dns) {
+    return (tow_dns_claim *)tow_dns_after_key(dns);
+}
+
+/* dns_config.c */
+
+int tow_dns_takes_algorithm(const tow_dns_config *config, unsigned algorithm);
+uint8_t tow_dns_digest_types(const tow_dns_config *config);
+int tow_dns_takes_ds(const tow_dns_config *config, unsigned algorithm, unsigned digest_type);
+tow_hash_id tow_dns_digest_hash(unsigned digest_type);
+
+/* Starts the reading's hash. The config must have it. */
+void tow_dns_start_hash(tow_dns *dns, tow_hash_id id);
+
+/* Returns 0 once `index` is past the last anchor. */
+int tow_dns_get_anchor(tow_dns_anchor *anchor, const tow_dns_config *config, size_t index);
+
+/* dns_trust.c and dns_keys.c: the steps START, KEY, KEYS and DS. */
+
+/* The count of a name's labels if it is the name or an ancestor, or else TOW_DNS_NO_ZONE. */
+uint8_t tow_dns_depth(const tow_dns *dns, const uint8_t *name);
+
+/* The deepest zone at which a leg can start from a slot and reach the answer. It may be -1. */
+int tow_dns_deepest_held_zone(const tow_dns *dns);
+int tow_dns_holds_key(const tow_dns_state *state, uint8_t zone);
+
+/* The labels of the deepest anchor that can speak for the question, or TOW_DNS_NO_ZONE. */
+uint8_t tow_dns_anchor_zone(const tow_dns *dns);
+
+/* Whether the proof has shown a zone below the current one, with at most this many labels. */
+int tow_dns_cut_shown(const tow_dns_state *state, unsigned labels);
+
+/* Makes the ancestor with this many labels the zone, with no key loaded. */
+void tow_dns_enter_zone(tow_dns_state *state, uint8_t labels, uint8_t phase);
+
+/* For a new name, which shares this many labels with the old. */
+void tow_dns_begin_leg(tow_dns_state *state, unsigned common);
+
+/* Makes this record of the authenticated DS set the one to match. Returns 0 if it may not be. */
+int tow_dns_choose_ds(tow_dns *dns, const uint8_t *ds, size_t size);
+
+tow_dns_action tow_dns_take_start, tow_dns_take_key_size;
+tow_dns_action tow_dns_keys_begin, tow_dns_keys_record, tow_dns_keys_accept;
+tow_dns_action tow_dns_ds_begin, tow_dns_ds_record, tow_dns_ds_accept;
+
+/* dns_set.c: what the four kinds of signed set share. */
+
+tow_dns_action tow_dns_read_set, tow_dns_read_count, tow_dns_end_record, tow_dns_accept_set;
+
+/* Adds to the signed data. */
+tow_dns_sink tow_dns_absorb;
+
+/* Reads part of the current record's data, which is signed. `to` may be NULL. */
+tow_status tow_dns_read_data(tow_dns *dns, uint8_t *to, size_t size, tow_dns_action *then);
+
+/* Whether the RRSIG's labels field is that of this very owner, and so of no wildcard above it. */
+int tow_dns_signed_as(const uint8_t *owner, unsigned rrsig_labels);
+
+/* dns_signature.c */
+
+tow_dns_action tow_dns_read_signature;
+
+/* Room for a verifier after the signature, or NULL. The rest of the workspace is its own. */
+void *tow_dns_place_check(const tow_dns *dns, size_t size, size_t *words_after);
+
+/* It follows the claim. */
+static inline uint8_t *tow_dns_signature(tow_dns_claim *claim) {
+    return (uint8_t *)(claim + 1);
+}
+
+/* dns_answer.c: the steps ANSWER and UNSIGNED. */
+
+tow_dns_action tow_dns_answer_begin, tow_dns_answer_record, tow_dns_answer_accept;
+tow_dns_action tow_dns_take_unsigned_size;
+
+/* Opens a record of the set in the answer buffer. Returns the place for its data, or NULL. */
+uint8_t *tow_dns_add_record(tow_dns *dns, unsigned owner_labels, uint16_t type, size_t size);
+
+/* Ends the search, with the records added so far as its answer. */
+void tow_dns_close_answered(tow_dns *dns);
+
+/* dns_denial.c and dns_nsec3.c: the step DENIAL. */
+
+tow_dns_action tow_dns_denial_begin, tow_dns_denial_record, tow_dns_read_types;
+tow_dns_action tow_dns_nsec3_record, tow_dns_nsec3_judge;
+
+/* Add the facts that follow if the record's owner is this subject, or if its span covers it. */
+void tow_dns_note_match(tow_dns *dns, unsigned subject, unsigned types);
+void tow_dns_note_cover(tow_dns *dns, unsigned subject);
+
+/* How many subjects there are: the name itself has nothing closer. */
+unsigned tow_dns_subject_count(const tow_dns *dns);
+
+/* dns_cache.c */
+
+void tow_dns_cache_load(tow_dns *dns);
+void tow_dns_cache_store(const tow_dns *dns, const tow_dns_slot *slot);
+
+#endif
