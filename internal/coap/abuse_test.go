@@ -9,6 +9,8 @@ import (
 	"github.com/plgd-dev/go-coap/v3/message/codes"
 
 	"towrope/internal/coap/coaptest"
+	"towrope/internal/lru"
+	"towrope/internal/ratelimit"
 )
 
 func TestEchoIsBoundToAddressAndTime(t *testing.T) {
@@ -93,12 +95,12 @@ func TestRateLimit(t *testing.T) {
 func TestStateStaysWithinItsBudget(t *testing.T) {
 	h := newHarness(t, Limits{Rate: 1, Burst: 2, CacheBytes: MinCacheBytes})
 	var c *testClient
-	for i := range maxSources + 100 {
+	for i := range ratelimit.MaxSources + 100 {
 		c = h.confirmed(fmt.Sprintf("[2001:db8:%x::1]:1", i))
 		c.expect(codes.Changed, pattern(testMaxBody))
 		c.expect(codes.Continue, pattern(512), block1(0, 512, true))
 	}
-	if sources := len(h.server.limiter.buckets.index); sources != maxSources || h.stateSize() > MinCacheBytes+maxSources*entryOverhead {
+	if sources := h.server.limiter.Used() / lru.EntryOverhead; sources != ratelimit.MaxSources || h.stateSize() > MinCacheBytes+ratelimit.MaxSources*lru.EntryOverhead {
 		t.Errorf("%d sources and %d bytes", sources, h.stateSize())
 	}
 	c.expect(codes.Changed, nil, block2(1024, 1024))

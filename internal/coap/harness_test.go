@@ -12,6 +12,7 @@ import (
 	"github.com/plgd-dev/go-coap/v3/message/codes"
 
 	"towrope/internal/coap/coaptest"
+	"towrope/internal/udp"
 )
 
 const (
@@ -53,12 +54,12 @@ func newHarness(t testing.TB, limits Limits) *harness {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h.server.send = func(datagram []byte, _ peer) { h.late <- datagram }
+	h.server.send = func(datagram []byte, _ udp.Peer) { h.late <- datagram }
 	return h
 }
 
 func (h *harness) stateSize() int {
-	return h.server.uploads.used + h.server.downloads.used + h.server.replies.used + h.server.limiter.buckets.used
+	return h.server.uploads.Used() + h.server.downloads.Used() + h.server.replies.Used() + h.server.limiter.Used()
 }
 
 type testClient struct {
@@ -95,7 +96,7 @@ func (c *testClient) request(body []byte, options ...message.Option) message.Mes
 }
 
 func (c *testClient) deliver(datagram []byte) []byte {
-	return c.server.answer(c.Context(), &incoming{datagram: datagram, from: peer{address: c.address}, now: c.now})
+	return c.server.answer(c.Context(), &incoming{datagram: datagram, from: udp.Peer{Address: c.address}, now: c.now})
 }
 
 // start returns the immediate reply, if there is one.

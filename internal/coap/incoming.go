@@ -8,6 +8,8 @@ import (
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
 	"github.com/plgd-dev/go-coap/v3/udp/coder"
+
+	"towrope/internal/udp"
 )
 
 const maxOptions = 32
@@ -16,7 +18,7 @@ const maxOptions = 32
 type incoming struct {
 	message.Message
 	datagram []byte
-	from     peer
+	from     udp.Peer
 	now      time.Time
 
 	path           string

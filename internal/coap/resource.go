@@ -10,6 +10,7 @@ package coap
 import (
 	"context"
 	"fmt"
+	"net/netip"
 
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
@@ -31,6 +32,7 @@ type Resource struct {
 
 // Request is a whole request from a confirmed address.
 type Request struct {
+	From    netip.Addr
 	Options message.Options
 	Body    []byte
 }

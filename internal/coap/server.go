@@ -13,6 +13,10 @@ import (
 
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/lru"
+	"towrope/internal/ratelimit"
+	"towrope/internal/udp"
 )
 
 const (
@@ -57,15 +61,15 @@ type Server struct {
 	resources []Resource
 	routes    map[string]*route
 	seed      maphash.Seed
-	send      func([]byte, peer)
+	send      func([]byte, udp.Peer)
 	handlers  sync.WaitGroup
 
 	mutex     sync.Mutex // guards all below, and route.pending
 	echo      *echoIssuer
-	limiter   *limiter
-	uploads   *table[exchangeKey, []byte]
-	downloads *table[exchangeKey, *download]
-	replies   *table[datagramKey, *pastReply]
+	limiter   *ratelimit.Limiter
+	uploads   *lru.Table[exchangeKey, []byte]
+	downloads *lru.Table[exchangeKey, *download]
+	replies   *lru.Table[datagramKey, *pastReply]
 	messageID uint16
 	closing   bool
 }
@@ -88,10 +92,10 @@ func NewServer(config Config) (*Server, error) {
 		routes:    map[string]*route{discovery.Path: {Resource: discovery}},
 		seed:      maphash.MakeSeed(),
 		echo:      newEchoIssuer(config.EchoKey),
-		limiter:   newLimiter(config.Rate, config.Burst),
-		uploads:   newTable[exchangeKey, []byte](config.CacheBytes/4, exchangeLifetime),
-		downloads: newTable[exchangeKey, *download](config.CacheBytes/2, exchangeLifetime),
-		replies:   newTable[datagramKey, *pastReply](config.CacheBytes/4, exchangeLifetime),
+		limiter:   ratelimit.New(config.Rate, config.Burst),
+		uploads:   lru.New[exchangeKey, []byte](config.CacheBytes/4, exchangeLifetime),
+		downloads: lru.New[exchangeKey, *download](config.CacheBytes/2, exchangeLifetime),
+		replies:   lru.New[datagramKey, *pastReply](config.CacheBytes/4, exchangeLifetime),
 		messageID: uint16(rand.Uint32()),
 	}
 	for _, resource := range config.Resources {
@@ -106,8 +110,8 @@ func NewServer(config Config) (*Server, error) {
 // Serve answers requests until ctx ends or the socket fails. It lets running handlers reply, and
 // then closes conn.
 func (s *Server) Serve(ctx context.Context, conn *net.UDPConn) error {
-	socket := newSocket(conn)
-	s.send = socket.send
+	socket := udp.NewSocket(conn)
+	s.send = socket.Send
 	ctx, cancel := context.WithCancel(ctx)
 	closed := make(chan error, 1)
 	context.AfterFunc(ctx, func() {
@@ -126,10 +130,10 @@ func (s *Server) Serve(ctx context.Context, conn *net.UDPConn) error {
 	return errors.Join(err, <-closed)
 }
 
-func (s *Server) receiveAll(ctx context.Context, socket *socket) error {
+func (s *Server) receiveAll(ctx context.Context, socket *udp.Socket) error {
 	buffer := make([]byte, maxDatagram)
 	for {
-		datagram, from, err := socket.receive(buffer)
+		datagram, from, err := socket.Receive(buffer)
 		if err != nil {
 			return fmt.Errorf("receiving CoAP: %w", err)
 		}
@@ -157,7 +161,7 @@ func (s *Server) answer(ctx context.Context, in *incoming) []byte {
 	}
 	in.readOptions()
 	if value, err := in.Options.GetBytes(message.Echo); err == nil {
-		if in.confirmed = s.echo.confirms(value, in.from.address.Addr(), in.now); !in.confirmed {
+		if in.confirmed = s.echo.confirms(value, in.from.Address.Addr(), in.now); !in.confirmed {
 			return s.challenge(in)
 		}
 	}
@@ -199,7 +203,7 @@ func (s *Server) reply(in *incoming, response Response) []byte {
 }
 
 func (s *Server) challenge(in *incoming) []byte {
-	value := s.echo.issue(in.from.address.Addr(), in.now)
+	value := s.echo.issue(in.from.Address.Addr(), in.now)
 	return s.reply(in, Response{Code: codes.Unauthorized}.with(message.Echo, value))
 }
 

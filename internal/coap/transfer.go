@@ -53,16 +53,16 @@ func (s *Server) exchangeKey(in *incoming) exchangeKey {
 			_, _ = hash.Write(option.Value) // never fails
 		}
 	}
-	return exchangeKey{in.from.address, hash.Sum64()}
+	return exchangeKey{in.from.Address, hash.Sum64()}
 }
 
 func (s *Server) datagramKey(in *incoming) datagramKey {
-	return datagramKey{in.from.address, maphash.Bytes(s.seed, in.datagram)}
+	return datagramKey{in.from.Address, maphash.Bytes(s.seed, in.datagram)}
 }
 
 // transfer takes a message to a resource that has a handler.
 func (s *Server) transfer(ctx context.Context, in *incoming, route *route) []byte {
-	if past := s.replies.get(s.datagramKey(in), in.now); past != nil {
+	if past := s.replies.Get(s.datagramKey(in), in.now); past != nil {
 		return s.repeat(in, past)
 	}
 	if in.block1.offset > 0 {
@@ -70,7 +70,7 @@ func (s *Server) transfer(ctx context.Context, in *incoming, route *route) []byt
 	}
 	if in.block2.offset > 0 && !in.block1.more {
 		bodiless := len(in.Payload) == 0
-		held := s.downloads.get(s.exchangeKey(in), in.now)
+		held := s.downloads.Get(s.exchangeKey(in), in.now)
 		if held != nil && (bodiless || held.request == maphash.Bytes(s.seed, in.Payload)) {
 			return s.continueDownload(in, held)
 		}
@@ -81,7 +81,7 @@ func (s *Server) transfer(ctx context.Context, in *incoming, route *route) []byt
 	if !in.confirmed {
 		return s.challenge(in)
 	}
-	if wait := s.limiter.charge(in.from.address.Addr(), in.now); wait > 0 {
+	if wait := s.limiter.Charge(in.from.Address.Addr(), in.now); wait > 0 {
 		return s.reply(in, Refusal(codes.TooManyRequests, "over the rate limit").withUint(message.MaxAge, wait))
 	}
 	return s.receiveBlock(ctx, in, route, nil)
@@ -110,7 +110,7 @@ func (s *Server) continueDownload(in *incoming, held *download) []byte {
 }
 
 func (s *Server) continueUpload(ctx context.Context, in *incoming, route *route) []byte {
-	body, offset := s.uploads.get(s.exchangeKey(in), in.now), in.block1.offset
+	body, offset := s.uploads.Get(s.exchangeKey(in), in.now), in.block1.offset
 	switch {
 	case offset == len(body):
 		return s.receiveBlock(ctx, in, route, body)
@@ -128,20 +128,20 @@ func (s *Server) acknowledgeBlock(in *incoming) []byte {
 func (s *Server) receiveBlock(ctx context.Context, in *incoming, route *route, body []byte) []byte {
 	body = append(body, in.Payload...)
 	if in.block1.more {
-		s.uploads.put(s.exchangeKey(in), body, cap(body), in.now)
+		s.uploads.Put(s.exchangeKey(in), body, cap(body), in.now)
 		return s.remember(in, s.acknowledgeBlock(in))
 	}
 	if s.closing || route.pending >= route.MaxPending {
 		return s.reply(in, Refusal(codes.ServiceUnavailable, "overloaded or shutting down").withUint(message.MaxAge, 1))
 	}
 	if in.block1.present() {
-		s.uploads.remove(s.exchangeKey(in))
+		s.uploads.Remove(s.exchangeKey(in))
 	}
 	s.remember(in, nil)
 	route.pending++
 	in = in.detach()
 	s.handlers.Go(func() {
-		whole := represent(route.call(ctx, &Request{Options: in.Options, Body: body}), route.Format)
+		whole := represent(route.call(ctx, &Request{From: in.from.Address.Addr(), Options: in.Options, Body: body}), route.Format)
 		if reply := s.finish(in, route, body, whole); reply != nil {
 			s.send(reply, in.from)
 		}
@@ -167,13 +167,13 @@ func (s *Server) finish(in *incoming, route *route, request []byte, whole Respon
 	route.pending--
 	if whole.succeeded() && len(whole.Body) > in.wantedBlock().size {
 		held := &download{whole, maphash.Bytes(s.seed, request), maxUnconfirmedDownloads * len(whole.Body)}
-		s.downloads.put(s.exchangeKey(in), held, cap(whole.Body), in.now)
+		s.downloads.Put(s.exchangeKey(in), held, cap(whole.Body), in.now)
 	}
 	return s.remember(in, s.reply(in, in.cut(whole)))
 }
 
 // remember keeps the reply to a message that changed something, so that a duplicate does not.
 func (s *Server) remember(in *incoming, reply []byte) []byte {
-	s.replies.put(s.datagramKey(in), &pastReply{datagram: reply}, cap(reply), in.now)
+	s.replies.Put(s.datagramKey(in), &pastReply{datagram: reply}, cap(reply), in.now)
 	return reply
 }

@@ -16,7 +16,7 @@ func ask(ctx context.Context, address netip.AddrPort, query Query) (*dns.Msg, er
 	request := &dns.Msg{
 		// With AD set, a resolver says whether it has validated (RFC 6840 section 5.7).
 		MsgHdr:   dns.MsgHdr{RecursionDesired: true, AuthenticatedData: true, CheckingDisabled: query.CheckingDisabled},
-		Question: []dns.Question{{Name: query.Name.String(), Qtype: query.Type, Qclass: query.Class}},
+		Question: []dns.Question{{Name: query.Name.String(), Qtype: query.Type, Qclass: dns.ClassINET}},
 	}
 	request.SetEdns0(UDPSize, true)
 	response, err := roundTrip(ctx, "udp", address, request, query)
@@ -67,5 +67,5 @@ func answers(response *dns.Msg, query Query) bool {
 	}
 	question := response.Question[0]
 	name, err := dnssec.ParseName(question.Name)
-	return err == nil && name == query.Name && question.Qtype == query.Type && question.Qclass == query.Class
+	return err == nil && name == query.Name && question.Qtype == query.Type && question.Qclass == dns.ClassINET
 }

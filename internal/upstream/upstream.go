@@ -62,16 +62,15 @@ func New(addresses []string, timeout time.Duration) (*Pool, error) {
 // Addresses returns the resolvers.
 func (p *Pool) Addresses() []netip.AddrPort { return p.addresses }
 
-// Query is what goes upstream. It always asks for signatures, and carries nothing of a client's.
+// Query is what goes upstream. It is of class IN, asks for signatures, and carries nothing of a client's.
 type Query struct {
 	dnsproof.Question
-	Class            uint16
 	CheckingDisabled bool
 }
 
 // ForProof returns the query for a proof's records. It disables checking, so that a validating
 // resolver hands over a broken zone too, and the verdict is the device's own.
-func ForProof(question dnsproof.Question) Query { return Query{question, dns.ClassINET, true} }
+func ForProof(question dnsproof.Question) Query { return Query{question, true} }
 
 // Lookup makes the pool a source of records without a cache.
 func (p *Pool) Lookup(ctx context.Context, question dnsproof.Question) (*dnssec.Records, error) {
@@ -84,6 +83,9 @@ func (p *Pool) Lookup(ctx context.Context, question dnsproof.Question) (*dnssec.
 
 // Records indexes a response, unless it reports a failure.
 func Records(response *dns.Msg) (*dnssec.Records, error) {
+	if isReferral(response) {
+		return nil, errors.New("the upstream does not recurse; name a recursive resolver")
+	}
 	if !Settles(response) {
 		return nil, fmt.Errorf("the upstream answered %s; is it a recursive resolver that serves this machine?", dns.RcodeToString[response.Rcode])
 	}
@@ -92,7 +94,14 @@ func Records(response *dns.Msg) (*dnssec.Records, error) {
 
 // Settles reports whether a response is about the name, and not about the resolver's troubles.
 func Settles(response *dns.Msg) bool {
+	if isReferral(response) {
+		return false
+	}
 	return response.Rcode == dns.RcodeSuccess || response.Rcode == dns.RcodeNameError || response.Rcode == dns.RcodeYXDomain
+}
+
+func isReferral(response *dns.Msg) bool {
+	return response.Rcode == dns.RcodeSuccess && len(response.Answer) == 0 && !response.Authoritative && !response.RecursionAvailable
 }
 
 type attempt struct {

@@ -53,15 +53,24 @@ func Decode(datagram []byte) (message.Message, error) {
 
 // Post sends a body in one message, and fetches the whole reply in blocks of 1024 bytes.
 func (c *Client) Post(resource string, body []byte) ([]byte, error) {
+	return c.request(codes.POST, codes.Changed, resource, body)
+}
+
+// Fetch is Post with the method FETCH.
+func (c *Client) Fetch(resource string, body []byte) ([]byte, error) {
+	return c.request(codes.FETCH, codes.Content, resource, body)
+}
+
+func (c *Client) request(method, success codes.Code, resource string, body []byte) ([]byte, error) {
 	const sizeCode, moreFlag = 6, 8
 	var whole []byte
 	for number := 0; ; number++ {
-		reply, err := c.exchange(body, message.Option{ID: message.URIPath, Value: []byte(resource)},
+		reply, err := c.exchange(method, body, message.Option{ID: message.URIPath, Value: []byte(resource)},
 			Uint(message.Block2, number<<4|sizeCode))
 		if err != nil {
 			return nil, err
 		}
-		if reply.Code != codes.Changed {
+		if reply.Code != success {
 			return nil, fmt.Errorf("%v: %s", reply.Code, reply.Payload)
 		}
 		whole, body = append(whole, reply.Payload...), nil
@@ -72,8 +81,8 @@ func (c *Client) Post(resource string, body []byte) ([]byte, error) {
 }
 
 // exchange answers one Echo challenge, if it meets one.
-func (c *Client) exchange(body []byte, options ...message.Option) (message.Message, error) {
-	reply, err := c.roundTrip(body, options)
+func (c *Client) exchange(method codes.Code, body []byte, options ...message.Option) (message.Message, error) {
+	reply, err := c.roundTrip(method, body, options)
 	if err != nil || reply.Code != codes.Unauthorized {
 		return reply, err
 	}
@@ -82,15 +91,15 @@ func (c *Client) exchange(body []byte, options ...message.Option) (message.Messa
 		return reply, err
 	}
 	c.echo = bytes.Clone(echo)
-	return c.roundTrip(body, options)
+	return c.roundTrip(method, body, options)
 }
 
-func (c *Client) roundTrip(body []byte, options message.Options) (message.Message, error) {
+func (c *Client) roundTrip(method codes.Code, body []byte, options message.Options) (message.Message, error) {
 	if c.echo != nil {
 		options = append(options, message.Option{ID: message.Echo, Value: c.echo})
 	}
 	c.messageID++
-	datagram, err := Encode(message.Message{Code: codes.POST, MessageID: int32(c.messageID), Options: options, Payload: body})
+	datagram, err := Encode(message.Message{Code: method, MessageID: int32(c.messageID), Options: options, Payload: body})
 	if err != nil {
 		return message.Message{}, err
 	}

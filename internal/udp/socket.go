@@ -1,4 +1,5 @@
-package coap
+// Package udp is the socket of a server that answers datagrams.
+package udp
 
 import (
 	"net"
@@ -8,45 +9,47 @@ import (
 	"golang.org/x/net/ipv6"
 )
 
-// peer is where a datagram came from, and how to answer it.
-type peer struct {
-	address netip.AddrPort
+// Peer is where a datagram came from, and how to answer it.
+type Peer struct {
+	Address netip.AddrPort
 	control []byte
 }
 
-// socket answers from the address that was asked. On a wildcard address the kernel would pick one
+// Socket answers from the address that was asked. On a wildcard address the kernel would pick one
 // by route, and a client drops a reply from any other.
-type socket struct {
+type Socket struct {
 	conn    *net.UDPConn
 	control []byte // empty unless the socket is bound to a wildcard
 }
 
-func newSocket(conn *net.UDPConn) *socket {
+// NewSocket prepares a connection to serve on.
+func NewSocket(conn *net.UDPConn) *Socket {
 	const burstBytes = 1 << 20
 	// All of these are improvements, which some systems and address families refuse.
 	_ = conn.SetReadBuffer(burstBytes)
 	if local, ok := conn.LocalAddr().(*net.UDPAddr); !ok || !local.IP.IsUnspecified() {
-		return &socket{conn: conn}
+		return &Socket{conn: conn}
 	}
 	_ = ipv4.NewPacketConn(conn).SetControlMessage(ipv4.FlagDst, true)
 	_ = ipv6.NewPacketConn(conn).SetControlMessage(ipv6.FlagDst, true)
-	return &socket{conn, append(ipv4.NewControlMessage(ipv4.FlagDst), ipv6.NewControlMessage(ipv6.FlagDst)...)}
+	return &Socket{conn, append(ipv4.NewControlMessage(ipv4.FlagDst), ipv6.NewControlMessage(ipv6.FlagDst)...)}
 }
 
-func (s *socket) receive(buffer []byte) ([]byte, peer, error) {
+// Receive waits for a datagram, which then points into the buffer.
+func (s *Socket) Receive(buffer []byte) ([]byte, Peer, error) {
 	size, controlSize, _, address, err := s.conn.ReadMsgUDPAddrPort(buffer, s.control)
 	if err != nil {
-		return nil, peer{}, err
+		return nil, Peer{}, err
 	}
 	if controlSize == 0 {
-		return buffer[:size], peer{address: address}, nil
+		return buffer[:size], Peer{Address: address}, nil
 	}
-	return buffer[:size], peer{address, replyControl(s.control[:controlSize])}, nil
+	return buffer[:size], Peer{address, replyControl(s.control[:controlSize])}, nil
 }
 
-// send treats a failure as it would a loss on the way: the client asks again.
-func (s *socket) send(datagram []byte, to peer) {
-	_, _, _ = s.conn.WriteMsgUDPAddrPort(datagram, to.control, to.address)
+// Send treats a failure as it would a loss on the way: the client asks again.
+func (s *Socket) Send(datagram []byte, to Peer) {
+	_, _, _ = s.conn.WriteMsgUDPAddrPort(datagram, to.control, to.Address)
 }
 
 func replyControl(received []byte) []byte {
