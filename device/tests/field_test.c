@@ -109,22 +109,22 @@ static void check_binary(tow_field_binary function, const element a, const eleme
                          const element expected) {
     uint32_t out[TOW_FIELD_MAX_WORDS + 1];
     out[words] = seed;
-    function(out, a, b, field);
+    function(field, out, a, b);
     CHECK(same(out, expected));
     memcpy(out, a, words * sizeof *a);
-    function(out, out, b, field);
+    function(field, out, out, b);
     CHECK(same(out, expected));
     memcpy(out, b, words * sizeof *b);
-    function(out, a, out, field);
+    function(field, out, a, out);
     CHECK(same(out, expected) && out[words] == seed);
 }
 
 static void check_unary(tow_field_unary function, const element a, const element expected) {
     element out;
-    function(out, a, field);
+    function(field, out, a);
     CHECK(same(out, expected));
     memcpy(out, a, sizeof out);
-    function(out, out, field);
+    function(field, out, out);
     CHECK(same(out, expected));
 }
 
@@ -171,10 +171,21 @@ static void test_products(int rounds) {
     while (rounds-- > 0) {
         draw(a);
         draw(b);
-        tow_field_multiply_any(expected, a, b, field);
+        tow_field_multiply_any(field, expected, a, b);
         check_product(a, b, expected);
-        tow_field_multiply_any(expected, a, a, field);
+        tow_field_multiply_any(field, expected, a, a);
         check_unary(OPERATION(unary, square), a, expected);
+    }
+}
+
+/* The estimate of the quotient adds a small bias to the top word of a short product. */
+static void test_bias_carries(void) {
+    element one, a;
+    tow_field_set(field, one, 1);
+    for (uint32_t below = 1; below < 100; below++) {
+        draw(a);
+        a[words - 1] = UINT32_MAX - below;
+        check_product(one, a, a);
     }
 }
 
@@ -266,7 +277,7 @@ static void test_loads_and_comparisons(void) {
 
 static element secret, other, results[3];
 
-static __attribute__((noinline)) uint32_t use_secret(void) {
+static TOW_NOINLINE uint32_t use_secret(void) {
     uint8_t bytes[sizeof(element)];
     uint32_t start = test_cycles();
     tow_field_invert(field, results[0], secret);
@@ -284,7 +295,7 @@ static __attribute__((noinline)) uint32_t use_secret(void) {
     return test_cycles() - start;
 }
 
-static void test_secrets(void) {
+static void test_timing(void) {
     tow_field_set(field, secret, 0);
     tow_field_set(field, other, 0);
     uint32_t cycles = use_secret();
@@ -293,15 +304,30 @@ static void test_secrets(void) {
         draw(other);
         CHECK(use_secret() == cycles);
     }
+}
 
-    seeded_bytes(&seed, secret, sizeof secret);
-    test_stack_clear();
+/* With use_secret's own frame, this is as deep as a caller may go. */
+static TOW_NOINLINE void use_secret_deep_down(void) {
+    volatile uint8_t frames[256 - 2 * sizeof(element)];
+    frames[0] = 0;
     use_secret();
-    tow_wipe_stack_deep();
-    CHECK(!test_stack_holds(secret, tow_field_size(field)));
-    for (int i = 0; i < 3; i++) {
-        CHECK(!test_stack_holds(results[i], tow_field_size(field)));
+    (void)frames[0];
+}
+
+static TOW_NOINLINE uint32_t stack_left_by_secret(void) {
+    test_stack_clear();
+    use_secret_deep_down();
+    tow_wipe_stack_deepest();
+    return test_stack_digest();
+}
+
+static void test_stack(void) {
+    uint32_t digests[2];
+    for (int i = 0; i < 2; i++) {
+        seeded_bytes(&seed, secret, sizeof secret);
+        digests[i] = stack_left_by_secret();
     }
+    CHECK(digests[0] == digests[1]);
 }
 
 static void test_field(const tow_field *tested, int rounds) {
@@ -313,11 +339,13 @@ static void test_field(const tow_field *tested, int rounds) {
     test_products_naively();
     test_products(rounds);
     test_inverses();
-    test_secrets();
+    test_timing();
+    test_stack();
 }
 
 void run_tests(void) {
     test_field(&tow_field_p256, ROUNDS);
+    test_bias_carries();
     test_roots(2);
     test_field(&tow_field_p384, ROUNDS / 8);
     test_roots(1);

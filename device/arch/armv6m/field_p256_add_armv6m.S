@@ -6,14 +6,15 @@
 #if defined(TOW_FIELD_P256_KERNELS) && defined(TOW_ARCH_ARMV6M)
 #include "armv6m.inc"
 
-out  .req r0
-in_a .req r1
-in_b .req r2
-mask .req r1
-temp .req r2
+out  .req r1
+in_a .req r2
+in_b .req r0
+mask .req r2
+temp .req r0
 
 /* Combines a and b. Words 0 and 1 go to r12 and lr, word 2 to `out`, and the rest to r3 to r7. */
 .macro combine first, rest
+    movs    in_b, r3
     ldm     in_a!, {r3-r5}
     ldm     in_b!, {r6, r7}
     \first  r3, r6
@@ -29,8 +30,8 @@ temp .req r2
     ldm     in_b!, {r6}
     \rest   r5, r6
     ldm     in_a!, {r6, r7}
-    ldm     in_b, {r1, r2}
-    \rest   r6, r1
+    ldm     in_b, {r0, r2}
+    \rest   r6, r0
     \rest   r7, r2
 .endm
 
@@ -99,25 +100,25 @@ function tow_p256_halve
     shift_in_bit r3, r4, r6
     shift_in_bit r4, r5, r6
     stm     out!, {r3, r4}
-    movs    r2, r5
+    movs    r0, r5
     ldm     in_a!, {r3-r7}
-    shift_in_bit r2, r3, r1
-    shift_in_bit r3, r4, r1
-    shift_in_bit r4, r5, r1
-    shift_in_bit r5, r6, r1
-    shift_in_bit r6, r7, r1
+    shift_in_bit r0, r3, r2
+    shift_in_bit r3, r4, r2
+    shift_in_bit r4, r5, r2
+    shift_in_bit r5, r6, r2
+    shift_in_bit r6, r7, r2
     lsrs    r7, #1
-    mov     r1, r12
-    adds    r2, r1
-    movs    r1, #0
-    adcs    r3, r1
-    adcs    r4, r1
-    mov     r1, r12
-    adcs    r5, r1
-    adcs    r6, r1
-    mov     r1, lr
-    adcs    r7, r1
-    stm     out!, {r2-r7}
+    mov     r2, r12
+    adds    r0, r2
+    movs    r2, #0
+    adcs    r3, r2
+    adcs    r4, r2
+    mov     r2, r12
+    adcs    r5, r2
+    adcs    r6, r2
+    mov     r2, lr
+    adcs    r7, r2
+    stm     out!, {r0, r3-r7}
     pop     {r4-r7, pc}
     .size tow_p256_halve, . - tow_p256_halve
 

@@ -1,8 +1,8 @@
 /*
  * Multiplication and squaring modulo P-256's prime for ARMv6-M, with no branch on data.
  *
- * By Karatsuba, with L, H and M the products of the low halves, the high halves and the differences,
- * and with 0 and 1 for the halves of those, the four quarters of a product are
+ * By Karatsuba: let L, H and M be the products of the low halves, of the high halves and of the
+ * differences, and let 0 and 1 name the halves of those. The four quarters of a product are then
  *
  *     L0,    L0 + (L1 + H0) - M0,    H1 + (L1 + H0) - M1,    H1.
  */
@@ -11,17 +11,19 @@
 #include "armv6m.inc"
 #include "field_p256_product.inc"
 
-/* The frame. M comes first, so that it can be popped. */
+/*
+ * The frame. M comes first, so that it can be popped. H1 waits in the high half of `out`: if that
+ * is an input too, its high half has been used by then.
+ */
 #define M0 0
 #define M1 16
 #define L0 32
 #define H0 48
-#define H1 64
-#define M_SIGN 80 /* all ones if M, which is kept as a magnitude, is to be subtracted */
-#define OUT 84
-#define A 88
-#define B 92
-#define FRAME_SIZE 96
+#define M_SIGN 64 /* all ones if M, which is kept as a magnitude, is to be subtracted */
+#define OUT 68 /* points to H1 once that is stored */
+#define A 72
+#define B 76
+#define FRAME_SIZE 80
 #define POPPED 32
 
 /* One operation on four words: `first` on the lowest, and `rest` on the others. */
@@ -49,8 +51,15 @@
     stm     r0!, {r4-r7}
 .endm
 
-.macro load_high_four from
-    add     r4, sp, #\from
+.macro store_h1
+    ldr     r0, [sp, #OUT]
+    adds    r0, #16
+    str     r0, [sp, #OUT]
+    stm     r0!, {r4-r7}
+.endm
+
+.macro load_h1 pointer
+    ldr     r4, [sp, #\pointer]
     ldm     r4, {r4-r7}
 .endm
 
@@ -65,10 +74,11 @@
     movs    r4, #0
     adcs    r4, r4
     mov     r12, r4
-    load_high_four L0
+    add     r4, sp, #L0
+    ldm     r4, {r4-r7}
     chain   adds, adcs, HIGH_FOUR, LOW_FOUR
     chain   mov, mov, r8, r9, r10, r11, HIGH_FOUR
-    load_high_four H1
+    load_h1 OUT
     chain   adcs, adcs, LOW_FOUR, HIGH_FOUR
     movs    r7, #0
     adcs    r7, r7
@@ -76,7 +86,7 @@
     mov     lr, r7
 .endm
 
-/* Pops two words of M, and applies `operation` to each with the word of the product that it meets. */
+/* Pops two words of M, and applies `operation` to x and y with them. */
 .macro apply_pair operation, x, y
     pop     {r4, r5}
     \operation \x, r4
@@ -100,13 +110,13 @@
     mov     \x, r7
 .endm
 
-/* r0 = out, r1 = a, r2 = b */
+/* r1 = out, r2 = a, r3 = b */
 function tow_p256_multiply
     save_registers
-    push    {r0-r2}
+    push    {r1-r3}
     sub     sp, #OUT
 
-    difference_of_halves r2
+    difference_of_halves r3
     mvns    r0, r0
     mov     r8, r0
     store_high_four L0
@@ -125,7 +135,7 @@ function tow_p256_multiply
     ldm     first, {first, r5-r7}
     ldr     words, [sp, #B]
     multiply_128 16, H0
-    store_high_four H1
+    store_h1
 
     ldr     first, [sp, #A]
     ldm     first, {first, r5-r7}
@@ -144,8 +154,9 @@ function tow_p256_multiply
 
 /*
  * The reduction, which math/field_p256.c explains. It takes the product as add_outer_products
- * leaves it, but with r7 for lr, and works on the quotient in r0 to r7. While r0 is needed for
- * other things, `word_0` stands in for it.
+ * leaves it, but with r7 for lr. That is not negative, since the product is at least H * 2^256.
+ * It works on the quotient in r0 to r7. While r0 is needed for other things,
+ * `word_0` stands in for it.
  */
 fraction .req r12
 word_0   .req lr
@@ -162,9 +173,10 @@ word_0   .req lr
 .endm
 
 .Lreduce:
-    /* Word 7 + 2 * word 15 + 64, in eighths so that it fits. One chain takes in every carry. */
+    /* Word 7 + 2 * word 15 + 64, in eighths so that it fits. What is owed joins its carry. */
     mov     r4, r11
-    ldr     r5, [sp, #H1 + 12 - POPPED]
+    ldr     r5, [sp, #OUT - POPPED]
+    ldr     r5, [r5, #12]
     lsrs    r4, #3
     lsrs    r5, #2
     adds    r4, r5
@@ -178,10 +190,9 @@ word_0   .req lr
     chain   adds, adcs, LOW_FOUR, r5, r4, r4, r4
     mov     word_0, r0
     movs    r0, r7
-    load_high_four H1-POPPED
+    load_h1 OUT-POPPED
     adcs    r4, r0
-    rev     r0, r0                      /* the sign of r0, without touching the carry */
-    sxtb    r0, r0
+    movs    r0, #0
     adcs    r5, r0
     adcs    r6, r0
     adcs    r7, r0
@@ -236,13 +247,16 @@ word_0   .req lr
     add     r11, r7
 
     /* Plus p, if the quotient was one too many. */
+    ldr     r7, [sp, #OUT - H0]
+    subs    r7, #16
+    mov     r8, r7
     cmp     fraction, r11
     sbcs    r7, r7
     adds    r0, r7
     adcs    r1, r7
     adcs    r2, r7
     mov     lr, r7
-    ldr     r7, [sp, #OUT - H0]
+    mov     r7, r8
     stm     r7!, {r0-r2}
     movs    r0, #0
     mov     r1, lr
@@ -257,15 +271,15 @@ word_0   .req lr
     restore_and_return
     .size tow_p256_multiply, . - tow_p256_multiply
 
-/* r0 = out, r1 = a. It shares the section above, to be within a branch of the reduction. */
+/* r1 = out, r2 = a. It shares the section above, to be within a branch of the reduction. */
     .global tow_p256_square
     .type tow_p256_square, %function
 tow_p256_square:
     save_registers
-    push    {r0-r2}
+    push    {r1-r3}
     sub     sp, #OUT
 
-    difference_of_halves r1
+    difference_of_halves r2
     square_128 M0
     store_high_four M1
 
@@ -273,7 +287,7 @@ tow_p256_square:
     adds    r4, #16
     ldm     r4, {r4-r7}
     square_128 H0
-    store_high_four H1
+    store_h1
 
     ldr     r4, [sp, #A]
     ldm     r4, {r4-r7}

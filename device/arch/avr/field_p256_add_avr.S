@@ -2,7 +2,7 @@
  * Addition, subtraction and halving modulo P-256's prime for AVR, with no branch on data. From the
  * lowest word up, p is -1, -1, -1, 0, 0, 0, 1, -1.
  *
- * All three keep bytes 0 to 11 of the result in `out`, which Z points to, and the rest in r6 to r25.
+ * All three keep bytes 0 to 11 of the result at Z, which is `out`, and the rest in r6 to r25.
  */
 #include "math/field_arch.h"
 #if defined(TOW_FIELD_P256_KERNELS) && defined(TOW_ARCH_AVR)
@@ -13,14 +13,14 @@
 #define mask r26
 #define temp r27
 
-/* Takes `out` in r24, a in r22 and b in r20. */
+/* Takes `out` in r22, a in r20 and b in r18. */
 .macro enter
     for_each 6, 17, push index
     push    YL
     push    YH
-    movw    ZL, r24
-    movw    XL, r22
-    movw    YL, r20
+    movw    ZL, r22
+    movw    XL, r20
+    movw    YL, r18
 .endm
 
 .macro combine_byte operation

@@ -1,8 +1,8 @@
 /*
  * Multiplication and squaring modulo P-256's prime for AVR, with no branch on data.
  *
- * By Karatsuba, with L, H and M the products of the low halves, the high halves and the differences,
- * and with 0 and 1 for the halves of those, the four quarters of a product are
+ * By Karatsuba: let L, H and M be the products of the low halves, of the high halves and of the
+ * differences, and let 0 and 1 name the halves of those. The four quarters of a product are then
  *
  *     L0,    L0 + (L1 + H0) - M0,    H1 + (L1 + H0) - M1,    H1.
  */
@@ -46,8 +46,8 @@
 /* Leaves Z at L. */
 .macro enter
     save_registers
-    push    r25
-    push    r24
+    push    r23
+    push    r22
     move_stack_pointer -(M_SIZE+OUT)
     adiw    ZL, 1 + M_SIZE
 .endm
@@ -58,13 +58,13 @@ local_function p256_difference
     for_each 2, 17, st Z+, index
     ret
 
-/* r24 = out, r22 = a */
+/* r22 = out, r20 = a */
 function_in_same_section tow_p256_square
     enter
-    movw    XL, r22
+    movw    XL, r20
     movw    YL, ZL
-    push    r22
-    push    r23
+    push    r20
+    push    r21
     rcall   p256_difference
     sbiw    ZL, M_SIZE + 16
     rcall   p256_square_128
@@ -88,9 +88,14 @@ function_in_same_section tow_p256_square
 /* Applies `operation` to byte `at` of the third quarter and `operand`. */
 .macro on_third operation, at, operand:vararg
     .if \at < 4
-    \operation WORD_0(\at), \operand
+    .set third, WORD_0(\at)
     .else
-    \operation Q(\at), \operand
+    .set third, Q(\at)
+    .endif
+    .ifb \operand
+    \operation third
+    .else
+    \operation third, \operand
     .endif
 .endm
 
@@ -98,7 +103,7 @@ function_in_same_section tow_p256_square
     adc     \byte, \sum
 .endm
 
-.macro add_popped register, unused
+.macro add_popped register
     pop     r0
     eor     r0, m_sign
     adc     \register, r0
@@ -143,20 +148,20 @@ function_in_same_section tow_p256_square
     update_memory adc, index, r1
 .endm
 
-/* r24 = out, r22 = a, r20 = b */
+/* r22 = out, r20 = a, r18 = b */
 function_in_same_section tow_p256_multiply
     enter
-    movw    XL, r20
+    movw    XL, r18
     rcall   p256_difference
     mov     r25, r24
-    movw    XL, r22
+    movw    XL, r20
     rcall   p256_difference
     eor     r24, r25
     com     r24
     push    r24
-    movw    r24, r22
+    movw    r24, r20
     adiw    r24, 16
-    .irp register, r24, r25, r22, r23, r20, r21
+    .irp register, r24, r25, r20, r21, r18, r19
     push    \register
     .endr
     sbiw    ZL, 16
@@ -203,17 +208,14 @@ function_in_same_section tow_p256_multiply
     .endr
     std     Z + FRACTION, r16
 
-    /* One chain takes in every carry. */
-    mov     r0, owed_fourth
-    lsl     r0
-    sbc     r0, r0
+    /* Take in what is owed. None is negative, since the product is at least H * 2^256. */
     add     WORD_0(0), owed_third
     for_each 1, 15, on_third adc, index, r1
     for_each 0, 3, std Z + H0 + index, WORD_0(index)
     ldd     Q(16), Z + H1
     adc     Q(16), owed_fourth
     for_each 17, 31, ldd Q(index), Z + H0 + index
-    for_each 17, 31, adc Q(index), r0
+    for_each 17, 31, adc Q(index), r1
 
     /* Times 1 + x, then 1 - x^3, then 1 - x^5. */
     ldd     r1, Z + H0 + 3

@@ -18,3 +18,4 @@
 DEFINE_WIPE(tow_wipe_stack_shallow, 160)
 DEFINE_WIPE(tow_wipe_stack_medium, 320)
 DEFINE_WIPE(tow_wipe_stack_deep, 640)
+DEFINE_WIPE(tow_wipe_stack_deepest, 800)

@@ -12,9 +12,10 @@
 #define TOW_NOINLINE
 #endif
 
-/* 160, 320 and 640 bytes, and twice that on a 64-bit machine. */
+/* 160, 320, 640 and 800 bytes, and twice that on a 64-bit machine. */
 void tow_wipe_stack_shallow(void);
 void tow_wipe_stack_medium(void);
 void tow_wipe_stack_deep(void);
+void tow_wipe_stack_deepest(void);
 
 #endif

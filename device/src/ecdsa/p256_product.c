@@ -111,7 +111,7 @@ void tow_product_finish(tow_p256_product *product) {
 tow_status tow_secret_step(tow_task *task, tow_status (*step)(tow_task *)) {
     /* Through volatile pointers neither is inlined, so both frames start at the same depth. */
     tow_status (*volatile call_step)(tow_task *) = step;
-    void (*volatile call_wipe_stack)(void) = tow_wipe_stack_deep;
+    void (*volatile call_wipe_stack)(void) = tow_wipe_stack_deepest;
     tow_status status = call_step(task);
     call_wipe_stack();
     return status;

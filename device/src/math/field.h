@@ -6,7 +6,8 @@
  * with tow_flash_copy. An output may be the same element as any input.
  *
  * No branch or address depends on the value of an element. Intermediate values are left on the
- * stack, so a step that worked on a secret ends with tow_wipe_stack_deep.
+ * stack, so a step that worked on a secret ends with tow_wipe_stack_deepest. That
+ * reaches an inversion under 256 bytes of its callers' frames.
  */
 #ifndef TOW_MATH_FIELD_H
 #define TOW_MATH_FIELD_H
@@ -21,9 +22,9 @@
 #define TOW_FIELD_MAX_WORDS TOW_P384_WORDS
 
 typedef struct tow_field tow_field;
-typedef void (*tow_field_binary)(uint32_t *out, const uint32_t *a, const uint32_t *b,
-                                 const tow_field *field);
-typedef void (*tow_field_unary)(uint32_t *out, const uint32_t *a, const tow_field *field);
+typedef void (*tow_field_binary)(const tow_field *field, uint32_t *out, const uint32_t *a,
+                                 const uint32_t *b);
+typedef void (*tow_field_unary)(const tow_field *field, uint32_t *out, const uint32_t *a);
 
 /* Lives in flash, as does its modulus. Use it through the functions below. */
 struct tow_field {
@@ -58,26 +59,26 @@ static inline const uint32_t *tow_field_modulus(const tow_field *field) {
 
 static inline void tow_field_multiply(const tow_field *field, uint32_t *out, const uint32_t *a,
                                       const uint32_t *b) {
-    tow_flash_pointer(tow_field_binary, &field->multiply)(out, a, b, field);
+    tow_flash_pointer(tow_field_binary, &field->multiply)(field, out, a, b);
 }
 
 static inline void tow_field_square(const tow_field *field, uint32_t *out, const uint32_t *a) {
-    tow_flash_pointer(tow_field_unary, &field->square)(out, a, field);
+    tow_flash_pointer(tow_field_unary, &field->square)(field, out, a);
 }
 
 static inline void tow_field_add(const tow_field *field, uint32_t *out, const uint32_t *a,
                                  const uint32_t *b) {
-    tow_flash_pointer(tow_field_binary, &field->add)(out, a, b, field);
+    tow_flash_pointer(tow_field_binary, &field->add)(field, out, a, b);
 }
 
 static inline void tow_field_subtract(const tow_field *field, uint32_t *out, const uint32_t *a,
                                       const uint32_t *b) {
-    tow_flash_pointer(tow_field_binary, &field->subtract)(out, a, b, field);
+    tow_flash_pointer(tow_field_binary, &field->subtract)(field, out, a, b);
 }
 
 /* out = a / 2, for less than the cost of an addition. */
 static inline void tow_field_halve(const tow_field *field, uint32_t *out, const uint32_t *a) {
-    tow_flash_pointer(tow_field_unary, &field->halve)(out, a, field);
+    tow_flash_pointer(tow_field_unary, &field->halve)(field, out, a);
 }
 
 void tow_field_negate(const tow_field *field, uint32_t *out, const uint32_t *a);
@@ -105,7 +106,7 @@ void tow_field_copy_if(const tow_field *field, uint32_t *out, const uint32_t *a,
 int tow_field_is_zero(const tow_field *field, const uint32_t *a);
 int tow_field_equal(const tow_field *field, const uint32_t *a, const uint32_t *b);
 
-/* out = 1 / a, or 0 if a is 0. Costs about 80 multiplications, so give it a step of its own. */
+/* out = 1 / a, or 0 if a is 0. Costs about 90 multiplications, so give it a step of its own. */
 void tow_field_invert(const tow_field *field, uint32_t *out, const uint32_t *a);
 
 /*

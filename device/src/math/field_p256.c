@@ -14,8 +14,8 @@ static const uint32_t prime[TOW_P256_WORDS] TOW_FLASH = {
  * is tiny, perhaps one too many. The remainder is a little under fraction * p, so its top word is
  * above the fraction only if it went below zero.
  */
-void tow_p256_multiply_portable(uint32_t *out, const uint32_t *a, const uint32_t *b,
-                                const tow_field *field) {
+void tow_p256_multiply_portable(const tow_field *field, uint32_t *out, const uint32_t *a,
+                                const uint32_t *b) {
     enum { WORDS = TOW_P256_WORDS, WIDTH = WORDS + 1, QUARTER_BIAS = 16 };
     uint32_t product[2 * WORDS + WIDTH];
     uint32_t *estimate = product + WORDS - 1;

@@ -1,3 +1,4 @@
+#include "math/bignum.h"
 #include "math/field_kernel.h"
 #include "math/field_words.h"
 
@@ -20,11 +21,8 @@ static void fold(uint32_t *number, const uint32_t *top, size_t count) {
     tow_words_add(number, number, top, count);
 }
 
-static void multiply(uint32_t *out, const uint32_t *a, const uint32_t *b, const tow_field *field) {
-    uint32_t product[2 * WORDS];
-    uint32_t top[FOLDED_WORDS];
-    tow_field_product(field, product, a, b);
-
+/* `top` is FOLDED_WORDS of scratch. */
+static void reduce(const tow_field *field, uint32_t *out, uint32_t *product, uint32_t *top) {
     tow_field_set(field, top + TOP_WORDS, 0);
     tow_words_copy(top, product + WORDS, WORDS);
     tow_words_copy(product + WORDS, top + WORDS, TOP_WORDS); /* zeros */
@@ -37,9 +35,32 @@ static void multiply(uint32_t *out, const uint32_t *a, const uint32_t *b, const 
     tow_field_reduce_once(field, out, product, (unsigned)product[WORDS]);
 }
 
+static void multiply(const tow_field *field, uint32_t *out, const uint32_t *a, const uint32_t *b) {
+    uint32_t product[2 * WORDS];
+    uint32_t scratch[FOLDED_WORDS];
+    tow_field_product(field, product, a, b);
+    reduce(field, out, product, scratch);
+}
+
+/* Row i is word i of `a` times a number made of that word and, doubled, the words above it. */
+static void square(const tow_field *field, uint32_t *out, const uint32_t *a) {
+    uint32_t product[2 * WORDS + 1];
+    uint32_t row[FOLDED_WORDS];
+    tow_field_set(field, product, 0);
+    product[WORDS] = 0;
+    row[WORDS] = tow_words_add(row, a, a, WORDS);
+    for (size_t i = 0; i < WORDS; i++) {
+        row[i] = a[i];
+        row[i + 1] &= ~(uint32_t)1; /* the bit that word i doubled into it */
+        product[WORDS + 1 + i] =
+            tow_bignum_add_product(product + 2 * i, row + i, WORDS + 1 - i, a[i]);
+    }
+    reduce(field, out, product, row);
+}
+
 const tow_field tow_field_p384 TOW_FLASH = {
     .multiply = multiply,
-    .square = tow_field_square_any,
+    .square = square,
     .add = tow_field_add_any,
     .subtract = tow_field_subtract_any,
     .halve = tow_field_halve_any,
