@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -11,22 +12,29 @@ import (
 	"github.com/spf13/cobra"
 
 	"towrope/internal/gateway"
+	"towrope/internal/upstream"
 )
 
 func serveCommand() *cobra.Command {
-	const mebibyte = 1 << 20
 	var config gateway.Config
-	var cacheSize int
+	var cacheSize, dnsCacheSize int
 	command := &cobra.Command{
-		Use:     "serve --data DIR",
-		Short:   "Serve hints to devices over CoAP",
-		Example: "  towrope serve --coap 0.0.0.0:5683 --data /var/lib/towrope",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			if cacheSize < 1 || cacheSize > math.MaxInt/mebibyte {
-				return fmt.Errorf("--cache-size is a number of MiB from 1, not %d", cacheSize)
+		Use:   "serve [--data DIR] [--dns ADDR --upstream ADDR]",
+		Short: "Serve hints to devices over CoAP, and DNS with proofs",
+		Example: "  towrope serve --coap 0.0.0.0:5683 --data /var/lib/towrope\n" +
+			"  towrope serve --dns 0.0.0.0:53 --upstream 192.0.2.53",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			config.DNSOnly = !command.Flags().Changed("data")
+			if config.DNSOnly && (config.DNS.Address == "" || command.Flags().Changed("coap")) {
+				return errors.New(`CoAP needs a directory for its state: give --data DIR, or only --dns and --upstream`)
 			}
-			config.Limits.CacheBytes = cacheSize * mebibyte
+			if config.Limits.CacheBytes, err = mebibytes("--cache-size", cacheSize); err != nil {
+				return err
+			}
+			if config.DNS.CacheBytes, err = mebibytes("--dns-cache-size", dnsCacheSize); err != nil {
+				return err
+			}
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -35,10 +43,23 @@ func serveCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&config.CoAPAddress, "coap", "127.0.0.1:5683", "`HOST:PORT` to listen on; port 0 picks a free one")
-	flags.StringVar(&config.DataDir, "data", "", "`DIR` for the gateway's state, made if missing")
+	flags.StringVar(&config.DataDir, "data", "", "`DIR` for the gateway's state, made if missing; without it there is no CoAP")
 	flags.Float64Var(&config.Limits.Rate, "rate", 200, "requests a second from one IPv4 address or IPv6 /64; 0 for no limit")
 	flags.IntVar(&config.Limits.Burst, "burst", 5000, "requests that one source may make at once")
 	flags.IntVar(&cacheSize, "cache-size", 16, "`MiB` of memory for transfers in progress")
-	require(command, "data")
+
+	flags.StringVar(&config.DNS.Address, "dns", "", "`HOST:PORT` to serve DNS on, over UDP and TCP; port 0 picks a free one")
+	flags.StringSliceVar(&config.DNS.Upstreams, "upstream", nil, "a recursive resolver to forward to, as `IP[:PORT]`; may be repeated")
+	flags.DurationVar(&config.DNS.Timeout, "upstream-timeout", upstream.DefaultTimeout, "how long to wait for each answer")
+	flags.StringSliceVar(&config.DNS.Allow, "dns-allow", nil, "also serve DNS to this `PREFIX`, beside loopback and private addresses; may be repeated")
+	flags.IntVar(&dnsCacheSize, "dns-cache-size", 32, "`MiB` of memory for DNS responses, chains and their hints")
 	return command
+}
+
+func mebibytes(flag string, count int) (int, error) {
+	const mebibyte = 1 << 20
+	if count < 1 || count > math.MaxInt/mebibyte {
+		return 0, fmt.Errorf("%s is a number of MiB from 1, not %d", flag, count)
+	}
+	return count * mebibyte, nil
 }

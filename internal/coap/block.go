@@ -43,7 +43,7 @@ func represent(whole Response, format message.MediaType) Response {
 		return whole
 	}
 	digest := sha256.Sum256(whole.Body)
-	return whole.with(message.ETag, digest[:etagSize]).withUint(message.ContentFormat, int(format))
+	return whole.with(message.ETag, digest[:etagSize]).WithUint(message.ContentFormat, int(format))
 }
 
 // cut returns the part of a response that the message asks for.
@@ -58,14 +58,14 @@ func (in *incoming) cut(whole Response) Response {
 	part := whole
 	wanted.more = wanted.offset+wanted.size < total
 	if wanted.more || in.block2.present() {
-		part = part.withUint(message.Block2, wanted.value())
+		part = part.WithUint(message.Block2, wanted.value())
 		part.Body = whole.Body[wanted.offset:min(wanted.offset+wanted.size, total)]
 	}
 	if in.block1.present() {
-		part = part.withUint(message.Block1, in.block1.value())
+		part = part.WithUint(message.Block1, in.block1.value())
 	}
 	if in.Options.HasOption(message.Size2) {
-		part = part.withUint(message.Size2, total)
+		part = part.WithUint(message.Size2, total)
 	}
 	return part
 }

@@ -93,7 +93,7 @@ func (in *incoming) check(resource *Resource) (Response, bool) {
 		return Refusal(codes.BadRequest, "the block has %d bytes, not %d", size, in.block1.size), false
 	case in.block1.offset > resource.MaxBody-size || announced > uint32(resource.MaxBody):
 		refusal := Refusal(codes.RequestEntityTooLarge, "a request has at most %d bytes", resource.MaxBody)
-		return refusal.withUint(message.Size1, resource.MaxBody), false
+		return refusal.WithUint(message.Size1, resource.MaxBody), false
 	}
 	return Response{}, true
 }

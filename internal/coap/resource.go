@@ -61,7 +61,8 @@ func (r Response) with(id message.OptionID, value []byte) Response {
 	return r
 }
 
-func (r Response) withUint(id message.OptionID, value int) Response {
+// WithUint adds an option that holds a number.
+func (r Response) WithUint(id message.OptionID, value int) Response {
 	encoded := make([]byte, 4)
 	size, _ := message.EncodeUint32(encoded, uint32(value)) // four bytes always suffice
 	return r.with(id, encoded[:size])

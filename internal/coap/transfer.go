@@ -82,7 +82,7 @@ func (s *Server) transfer(ctx context.Context, in *incoming, route *route) []byt
 		return s.challenge(in)
 	}
 	if wait := s.limiter.Charge(in.from.Address.Addr(), in.now); wait > 0 {
-		return s.reply(in, Refusal(codes.TooManyRequests, "over the rate limit").withUint(message.MaxAge, wait))
+		return s.reply(in, Refusal(codes.TooManyRequests, "over the rate limit").WithUint(message.MaxAge, wait))
 	}
 	return s.receiveBlock(ctx, in, route, nil)
 }
@@ -121,7 +121,7 @@ func (s *Server) continueUpload(ctx context.Context, in *incoming, route *route)
 }
 
 func (s *Server) acknowledgeBlock(in *incoming) []byte {
-	return s.reply(in, Response{Code: codes.Continue}.withUint(message.Block1, in.block1.value()))
+	return s.reply(in, Response{Code: codes.Continue}.WithUint(message.Block1, in.block1.value()))
 }
 
 // receiveBlock adds the payload to the body so far, and starts the handler if that completes it.
@@ -132,7 +132,7 @@ func (s *Server) receiveBlock(ctx context.Context, in *incoming, route *route, b
 		return s.remember(in, s.acknowledgeBlock(in))
 	}
 	if s.closing || route.pending >= route.MaxPending {
-		return s.reply(in, Refusal(codes.ServiceUnavailable, "overloaded or shutting down").withUint(message.MaxAge, 1))
+		return s.reply(in, Refusal(codes.ServiceUnavailable, "overloaded or shutting down").WithUint(message.MaxAge, 1))
 	}
 	if in.block1.present() {
 		s.uploads.Remove(s.exchangeKey(in))

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/miekg/dns"
+
 	"towrope/hint"
 )
 
@@ -33,9 +35,11 @@ func (r HintRequest) Compute() []byte {
 	if key, isRSA := claim.Key.RSA(); isRSA {
 		data, _ = (&hint.RSARequest{Kind: kind, Form: claim.Form(), Key: key, Value: claim.Value()}).Hint()
 	} else if r.Mode.isECDSA() {
-		public, digest := claim.Key.Public(), claim.Digest()
-		header := []byte{'t', 'w', hint.Version, byte(kind), claim.Key.Algorithm() - 12, byte(len(public)), byte(len(digest))}
-		data, _ = hint.Answer(slices.Concat(header, public, digest, claim.Value()))
+		curve := hint.P256
+		if claim.Key.Algorithm() == dns.ECDSAP384SHA384 {
+			curve = hint.P384
+		}
+		data, _ = (&hint.ECDSARequest{Kind: kind, Curve: curve, Key: claim.Key.Public(), Digest: claim.Digest(), Signature: claim.Value()}).Hint()
 	}
 	return data
 }

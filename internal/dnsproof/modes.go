@@ -35,8 +35,8 @@ var modeTable = [...]struct {
 	Propagated:        {"propagated", 1, hint.RSAPropagated},
 	Witness:           {"witness", 2, hint.RSAWitness},
 	PropagatedWitness: {"propagated+witness", 3, hint.RSAPropagatedWitness},
-	Short:             {"short", 1, 6},
-	Slopes:            {"slopes", 2, 7},
+	Short:             {"short", 1, hint.ECDSAShort},
+	Slopes:            {"slopes", 2, hint.ECDSASlopes},
 }
 
 func (m Mode) String() string { return modeTable[m].name }

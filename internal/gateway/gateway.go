@@ -9,56 +9,109 @@ import (
 	"net"
 	"os"
 
+	"golang.org/x/sync/errgroup"
+
 	"towrope/internal/coap"
 	"towrope/internal/propagator"
+	"towrope/internal/resolver"
+	"towrope/internal/udp"
 )
 
 // Config describes a gateway.
 type Config struct {
 	CoAPAddress string // HOST:PORT
+	DNSOnly     bool   // there is no CoAP, and so no need for a data directory
 	DataDir     string
 	Limits      coap.Limits
+	DNS         DNSConfig
 }
 
-// Run serves until ctx ends. It writes a line to status for each listener, once that is ready.
+// service is a server whose sockets are open. Serving closes them.
+type service struct {
+	name    string
+	address net.Addr
+	serve   func(context.Context) error
+}
+
+// Run serves until ctx ends. It writes a line to status for each listener, once all are ready.
 func Run(ctx context.Context, config Config, status io.Writer) error {
-	if err := config.Limits.Check(); err != nil {
-		return err
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	services, err := config.open()
+	for _, s := range services {
+		if err == nil {
+			_, err = fmt.Fprintln(status, s.name, "listening on", s.address)
+		}
 	}
-	address, err := net.ResolveUDPAddr("udp", config.CoAPAddress)
-	if err != nil || config.CoAPAddress == "" {
-		return errors.Join(fmt.Errorf("cannot listen on %q; give HOST:PORT, such as 0.0.0.0:5683", config.CoAPAddress), err)
-	}
-	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
-		return fmt.Errorf("cannot make the data directory: %w", err)
-	}
-	echoKey, err := loadEchoKey(config.DataDir)
 	if err != nil {
-		return err
+		cancel() // the services then only close their sockets
 	}
-	server, err := coap.NewServer(coap.Config{
-		Limits:    config.Limits,
-		EchoKey:   echoKey,
-		Resources: []coap.Resource{propagator.Resource()},
-	})
-	clear(echoKey)
-	if err != nil {
-		return err
+	group, ctx := errgroup.WithContext(ctx)
+	for _, s := range services {
+		group.Go(func() error { return s.serve(ctx) })
 	}
-	conn, err := net.ListenUDP(network(address), address)
-	if err != nil {
-		return err
-	}
-	if _, err := fmt.Fprintln(status, "coap listening on", conn.LocalAddr()); err != nil {
-		return errors.Join(err, conn.Close())
-	}
-	return server.Serve(ctx, conn)
+	return errors.Join(err, group.Wait())
 }
 
-// network keeps 0.0.0.0 to IPv4, where Go would open IPv6 as well.
-func network(address *net.UDPAddr) string {
-	if address.IP.To4() != nil {
-		return "udp4"
+// open returns the services that it has opened, also with an error.
+func (c Config) open() (services []service, err error) {
+	if err := c.Limits.Check(); err != nil {
+		return nil, err
 	}
-	return "udp"
+	dns, err := c.DNS.newResolver()
+	if err != nil {
+		return nil, err
+	}
+	resources := []coap.Resource{propagator.Resource()}
+	if dns != nil {
+		resources = append(resources, dns.Resource())
+	}
+	if !c.DNSOnly {
+		s, err := c.openCoAP(resources)
+		if err != nil {
+			return nil, err
+		}
+		services = append(services, s)
+	}
+	if c.DNS.Address != "" {
+		s, err := c.openDNS(dns)
+		if err != nil {
+			return services, err
+		}
+		services = append(services, s)
+	}
+	return services, nil
+}
+
+func (c Config) openCoAP(resources []coap.Resource) (service, error) {
+	conn, err := udp.Listen(c.CoAPAddress)
+	if err != nil {
+		return service{}, err
+	}
+	server, err := c.newCoAPServer(resources)
+	if err != nil {
+		return service{}, errors.Join(err, conn.Close())
+	}
+	return service{"coap", conn.LocalAddr(), func(ctx context.Context) error { return server.Serve(ctx, conn) }}, nil
+}
+
+func (c Config) newCoAPServer(resources []coap.Resource) (*coap.Server, error) {
+	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the data directory: %w", err)
+	}
+	echoKey, err := loadEchoKey(c.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	defer clear(echoKey)
+	return coap.NewServer(coap.Config{Limits: c.Limits, EchoKey: echoKey, Resources: resources})
+}
+
+func (c Config) openDNS(dns *resolver.Resolver) (service, error) {
+	datagrams, streams, err := udp.ListenWithTCP(c.DNS.Address)
+	if err != nil {
+		return service{}, err
+	}
+	server := resolver.NewServer(dns, c.Limits.Rate, c.Limits.Burst)
+	return service{"dns", datagrams.LocalAddr(), func(ctx context.Context) error { return server.Serve(ctx, datagrams, streams) }}, nil
 }

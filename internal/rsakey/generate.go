@@ -9,8 +9,10 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/big"
 	"os"
+	"time"
 
 	"towrope/hint"
 	"towrope/internal/safefile"
@@ -31,33 +33,78 @@ type privateKey struct {
 	N, E, D, P, Q, DP, DQ, QInv *big.Int
 }
 
-// Generate writes a new key pair as PEM: PKCS#8 and SubjectPublicKeyInfo. It writes both files or
-// neither, and replaces none.
-func Generate(privatePath, publicPath string, bits int, exponent uint64) error {
+// Files says where a new key goes. Either form may be left out.
+type Files struct {
+	Private, Public string // as PEM: PKCS#8 and SubjectPublicKeyInfo
+	Zone            *ZoneKey
+}
+
+type file struct {
+	path string
+	data []byte
+	mode fs.FileMode
+}
+
+// Generate writes a new key pair, and returns the paths. It writes all the files or none, and
+// replaces none.
+func Generate(to Files, bits int, exponent uint64) ([]string, error) {
+	key, err := newCheckedKey(bits, exponent)
+	if err != nil {
+		return nil, err
+	}
+	defer wipe(key.D, key.P, key.Q, key.DP, key.DQ, key.QInv)
+	var files []file
+	if to.Private != "" {
+		private, public, err := key.encode()
+		defer clear(private)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file{to.Private, private, 0o600}, file{to.Public, public, 0o644})
+	}
+	if to.Zone != nil {
+		private, public := to.Zone.files(key, time.Now())
+		defer clear(private.data)
+		files = append(files, private, public)
+	}
+	return createAll(files)
+}
+
+func createAll(files []file) ([]string, error) {
+	var paths []string
+	for _, f := range files {
+		if err := safefile.Create(f.path, f.data, f.mode); err != nil {
+			for _, path := range paths {
+				err = errors.Join(err, os.Remove(path))
+			}
+			return nil, err
+		}
+		paths = append(paths, f.path)
+	}
+	return paths, nil
+}
+
+// New returns a key in memory. Its exponent must fit crypto/rsa.
+func New(bits int, exponent int32) (*rsa.PrivateKey, error) {
+	key, err := newCheckedKey(bits, uint64(exponent))
+	if err != nil {
+		return nil, err
+	}
+	private := &rsa.PrivateKey{PublicKey: rsa.PublicKey{N: key.N, E: int(exponent)}, D: key.D, Primes: []*big.Int{key.P, key.Q}}
+	wipe(key.DP, key.DQ, key.QInv)
+	private.Precompute()
+	return private, private.Validate()
+}
+
+func newCheckedKey(bits int, exponent uint64) (*privateKey, error) {
 	if bits < hint.MinRSABits || bits > hint.MaxRSABits {
-		return fmt.Errorf("a key has %d to %d bits, not %d", hint.MinRSABits, hint.MaxRSABits, bits)
+		return nil, fmt.Errorf("a key has %d to %d bits, not %d", hint.MinRSABits, hint.MaxRSABits, bits)
 	}
 	standIn := new(big.Int).SetBit(one, bits-1, 1)
 	if err := (hint.RSAKey{N: standIn, E: exponent}).Check(); err != nil {
-		return err
+		return nil, err
 	}
-	key, err := newPrivateKey(bits, new(big.Int).SetUint64(exponent))
-	if err != nil {
-		return err
-	}
-	defer wipe(key.D, key.P, key.Q, key.DP, key.DQ, key.QInv)
-	private, public, err := key.encode()
-	defer clear(private)
-	if err != nil {
-		return err
-	}
-	if err := safefile.Create(privatePath, private, 0o600); err != nil {
-		return err
-	}
-	if err := safefile.Create(publicPath, public, 0o644); err != nil {
-		return errors.Join(err, os.Remove(privatePath))
-	}
-	return nil
+	return newPrivateKey(bits, new(big.Int).SetUint64(exponent))
 }
 
 // newPrivateKey derives the private exponents with math/big, which is not constant-time. It runs

@@ -1,0 +1,51 @@
+package gateway
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"towrope/internal/resolver"
+	"towrope/internal/upstream"
+)
+
+// DNSConfig describes the DNS service. With an upstream but no address, it is served over CoAP alone.
+type DNSConfig struct {
+	Address    string // HOST:PORT
+	Upstreams  []string
+	Timeout    time.Duration
+	Allow      []string // addresses and prefixes
+	CacheBytes int
+}
+
+// newResolver returns nil if DNS is not wanted.
+func (c DNSConfig) newResolver() (*resolver.Resolver, error) {
+	if c.Address == "" && len(c.Upstreams) == 0 {
+		return nil, nil
+	}
+	pool, err := upstream.New(c.Upstreams, c.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	if own, err := netip.ParseAddrPort(c.Address); err == nil && slices.Contains(pool.Addresses(), own) {
+		return nil, fmt.Errorf("%v is both the gateway and its upstream; name another resolver", own)
+	}
+	config := resolver.Config{Upstream: pool, CacheBytes: c.CacheBytes}
+	for _, text := range c.Allow {
+		prefix, err := parsePrefix(strings.TrimSpace(text))
+		if err != nil {
+			return nil, fmt.Errorf("cannot allow %q; give an address or a prefix, such as 203.0.113.0/24", text)
+		}
+		config.Allow = append(config.Allow, prefix)
+	}
+	return resolver.New(config), nil
+}
+
+func parsePrefix(text string) (netip.Prefix, error) {
+	if address, err := netip.ParseAddr(text); err == nil {
+		return address.Unmap().Prefix(address.Unmap().BitLen())
+	}
+	return netip.ParsePrefix(text)
+}

@@ -1,0 +1,75 @@
+package resolver
+
+import (
+	"context"
+
+	"github.com/miekg/dns"
+
+	"towrope/internal/dnsproof"
+	"towrope/internal/dnssec"
+	"towrope/internal/upstream"
+)
+
+// optionHeaderSize covers an EDNS option's code and length.
+const optionHeaderSize = 4
+
+// chainKey holds all that a chain depends on.
+type chainKey struct {
+	question dnsproof.Question
+	option   string
+}
+
+// prove answers a device's query. Chains and hints are cached, and the rest is done for each
+// query, since it depends on the time and on the keys that the device holds.
+func (r *Resolver) prove(ctx context.Context, q *query) *dns.Msg {
+	chain := r.chain(ctx, q.question, *q.device)
+	if chain.err != nil {
+		return failure(q, chain.err)
+	}
+	response := q.reply(dns.RcodeSuccess)
+	room := dns.MaxMsgSize - response.Len() - optionHeaderSize - (optionHeaderSize + cookieSize)
+	plan := chain.value.Plan(*q.device)
+	plan.Age, plan.Lean = chain.age(r.Now()), true
+	if err := plan.AddHints(q.device.Modes, room, r.hint); err != nil {
+		return failure(q, err)
+	}
+	addOption(response, &dns.EDNS0_LOCAL{Code: dnsproof.OptionCode, Data: plan.Encode()})
+	return response
+}
+
+func (r *Resolver) chain(ctx context.Context, question dnsproof.Question, device dnsproof.Device) *item[*dnsproof.Chain] {
+	device.Held, device.WantsUnsigned = nil, false
+	key := chainKey{question, string(device.Option())}
+	return r.chains.get(key, func() item[*dnsproof.Chain] {
+		ctx, cancel := context.WithTimeout(ctx, searchTimeout)
+		defer cancel()
+		result := item[*dnsproof.Chain]{ttl: failureTTL, size: len(key.option) + len(question.Name)}
+		if result.value, result.err = dnsproof.Find(ctx, cachedSource{r}, question, device, r.Now()); result.err != nil {
+			result.size += len(result.err.Error())
+			return result
+		}
+		if result.size += result.value.Size(); result.value.Flaw == nil || result.value.TTL < failureTTL {
+			result.ttl = result.value.TTL
+		}
+		return result
+	})
+}
+
+// hint shares the work among chains, which mostly start with the same signatures.
+func (r *Resolver) hint(request dnsproof.HintRequest) []byte {
+	return r.hints.get(request.ID(), func() item[[]byte] {
+		hint := request.Compute()
+		return item[[]byte]{value: hint, ttl: maxTTL, size: cap(hint)}
+	}).value
+}
+
+type cachedSource struct{ *Resolver }
+
+func (s cachedSource) Lookup(ctx context.Context, question dnsproof.Question) (*dnssec.Records, error) {
+	cached := s.exchange(ctx, upstream.ForProof(question))
+	if cached.err != nil {
+		return nil, cached.err
+	}
+	age := cached.age(s.Now())
+	return upstream.Records(&dns.Msg{MsgHdr: cached.value.MsgHdr, Answer: aged(cached.value.Answer, age), Ns: aged(cached.value.Ns, age)})
+}

@@ -1,0 +1,100 @@
+// Package resolver is the gateway's DNS service: a caching forwarder for every client, which also
+// answers a device's query with the proof of docs/dnssec-format.md. It serves UDP, TCP and CoAP.
+package resolver
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"net/netip"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"towrope/internal/dnsproof"
+	"towrope/internal/upstream"
+)
+
+const (
+	maxTTL         = 24 * 60 * 60
+	maxNegativeTTL = 60 * 60
+	failureTTL     = 2 // spares a failing upstream (RFC 9520), and is over before a client gives up
+
+	maxExchanges = 256 // with upstreams, each on up to four sockets
+	maxSearches  = 128 // for chains
+	// searchTimeout covers all the exchanges for one chain.
+	searchTimeout = 20 * time.Second
+)
+
+// Upstream is where queries are forwarded to.
+type Upstream interface {
+	Exchange(context.Context, upstream.Query) (*dns.Msg, error)
+}
+
+// Config describes a resolver.
+type Config struct {
+	Upstream   Upstream
+	Allow      []netip.Prefix // sources to serve, beside the loopback, private and link-local ones
+	CacheBytes int
+	Now        func() time.Time // nil for the system's clock
+}
+
+// Resolver answers DNS messages, whatever carried them.
+type Resolver struct {
+	Config
+	responses *cache[upstream.Query, *dns.Msg]
+	chains    *cache[chainKey, *dnsproof.Chain]
+	hints     *cache[dnsproof.HintID, []byte]
+}
+
+// New returns a resolver with empty caches.
+func New(config Config) *Resolver {
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	return &Resolver{
+		Config:    config,
+		responses: newCache[upstream.Query, *dns.Msg](config.CacheBytes/2, maxExchanges, config.Now),
+		chains:    newCache[chainKey, *dnsproof.Chain](config.CacheBytes/4, maxSearches, config.Now),
+		hints:     newCache[dnsproof.HintID, []byte](config.CacheBytes/4, math.MaxInt, config.Now),
+	}
+}
+
+func isLocal(address netip.Addr) bool {
+	address = address.Unmap()
+	return address.IsLoopback() || address.IsPrivate() || address.IsLinkLocalUnicast()
+}
+
+func (r *Resolver) allows(address netip.Addr) bool {
+	address = address.Unmap().WithZone("")
+	return isLocal(address) || slices.ContainsFunc(r.Allow, func(p netip.Prefix) bool { return p.Contains(address) })
+}
+
+// respond answers a well-formed query. The response is the caller's own to change.
+func (r *Resolver) respond(ctx context.Context, q *query) (response *dns.Msg) {
+	defer func() { // one bad message must not take the service down
+		if cause := recover(); cause != nil {
+			slog.Error("answering a DNS query panicked", "cause", cause, "stack", string(debug.Stack()))
+			response = q.reply(dns.RcodeServerFailure)
+		}
+	}()
+	if q.device != nil {
+		return r.prove(ctx, q)
+	}
+	return r.forward(ctx, q)
+}
+
+// failure names the cause in an extended error (RFC 8914).
+func failure(q *query, err error) *dns.Msg {
+	code := dns.ExtendedErrorCodeNetworkError
+	switch {
+	case errors.Is(err, dnsproof.ErrNoProof):
+		code = dns.ExtendedErrorCodeDNSBogus
+	case errors.Is(err, errBusy), errors.Is(err, dnsproof.ErrTooLarge):
+		code = dns.ExtendedErrorCodeOther
+	}
+	return q.explain(dns.RcodeServerFailure, code, err.Error())
+}

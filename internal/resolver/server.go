@@ -1,0 +1,152 @@
+package resolver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"sync"
+
+	"github.com/miekg/dns"
+
+	"towrope/internal/ratelimit"
+	"towrope/internal/udp"
+	"towrope/internal/upstream"
+)
+
+// maxQueries is how many may be in progress over UDP, and as many again over TCP.
+const maxQueries = 2048
+
+// Server serves a resolver over UDP and TCP.
+type Server struct {
+	resolver *Resolver
+	cookies  *cookieKey
+	work     sync.WaitGroup
+
+	mutex sync.Mutex // guards all below
+	// Spoofed queries have limits of their own, so that they cannot use up their victim's.
+	confirmed, unconfirmed *ratelimit.Limiter
+	connections            map[netip.Prefix]int
+	connectionCount        int
+}
+
+// NewServer returns a server that takes a rate of queries a second from each source, or any if it is 0.
+func NewServer(resolver *Resolver, rate float64, burst int) *Server {
+	return &Server{
+		resolver: resolver, cookies: newCookieKey(), connections: map[netip.Prefix]int{},
+		confirmed: ratelimit.New(rate, burst), unconfirmed: ratelimit.New(rate, burst),
+	}
+}
+
+// Serve answers until ctx ends or the socket fails, and closes both listeners.
+func (s *Server) Serve(ctx context.Context, datagrams *net.UDPConn, streams *net.TCPListener) error {
+	ctx, cancel := context.WithCancel(ctx)
+	closed := make(chan error, 1)
+	context.AfterFunc(ctx, func() { closed <- errors.Join(datagrams.Close(), streams.Close()) })
+	s.work.Go(func() { s.acceptAll(ctx, streams) })
+
+	err := s.receiveAll(ctx, udp.NewSocket(datagrams))
+	if ctx.Err() != nil {
+		err = nil
+	}
+	cancel()
+	s.work.Wait()
+	return errors.Join(err, <-closed)
+}
+
+func (s *Server) receiveAll(ctx context.Context, socket *udp.Socket) error {
+	buffer, busy := make([]byte, maxQuerySize+1), make(chan struct{}, maxQueries)
+	for {
+		datagram, from, err := socket.Receive(buffer)
+		if err != nil {
+			return fmt.Errorf("receiving DNS: %w", err)
+		}
+		select {
+		case busy <- struct{}{}:
+		default:
+			continue // as if the socket's buffer were full
+		}
+		datagram = append([]byte(nil), datagram...)
+		s.work.Go(func() {
+			if reply := s.answerDatagram(ctx, datagram, from.Address.Addr()); reply != nil {
+				socket.Send(reply, from)
+			}
+			<-busy
+		})
+	}
+}
+
+func (s *Server) withinRate(limiter *ratelimit.Limiter, from netip.Addr) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return limiter.Charge(from, s.resolver.Now()) == 0
+}
+
+// answerDatagram returns nil if there is nothing to send.
+func (s *Server) answerDatagram(ctx context.Context, datagram []byte, from netip.Addr) []byte {
+	q, response := parseQuery(datagram)
+	if q == nil {
+		return nil
+	}
+	if !s.resolver.allows(from) {
+		if reply := q.pack(q.reply(dns.RcodeRefused)); len(reply) <= len(datagram) {
+			return reply
+		}
+		return nil
+	}
+	now := s.resolver.Now()
+	confirmed := s.cookies.confirms(q.cookie, from, now)
+	switch {
+	case confirmed && response == nil:
+		response = s.respond(ctx, q, from)
+	case !confirmed && !s.withinRate(s.unconfirmed, from):
+		response = truncated(q, dns.RcodeSuccess) // a real client goes on over TCP
+	case response == nil:
+		response = s.resolver.respond(ctx, q)
+	}
+	limit := datagramLimit(q, len(datagram), from, confirmed)
+	if s.cookies.stamp(response, q, from, now).Len() > limit {
+		response = shrink(response, limit, s.cookies.stamp(truncated(q, response.Rcode), q, from, now))
+	}
+	return q.pack(response)
+}
+
+// respond answers a source whose address is certain.
+func (s *Server) respond(ctx context.Context, q *query, from netip.Addr) *dns.Msg {
+	if !s.withinRate(s.confirmed, from) {
+		return q.explain(dns.RcodeRefused, dns.ExtendedErrorCodeProhibited, "over the rate limit")
+	}
+	return s.resolver.respond(ctx, q)
+}
+
+// datagramLimit keeps the gateway from amplifying. A local source gets the classic 512 bytes even
+// when unconfirmed, since many small stubs have neither cookies nor TCP.
+func datagramLimit(q *query, received int, from netip.Addr, confirmed bool) int {
+	const maxAmplification = 3
+	switch {
+	case confirmed:
+		return min(max(int(q.edns.UDPSize()), dns.MinMsgSize), upstream.UDPSize)
+	case isLocal(from):
+		return dns.MinMsgSize
+	}
+	return min(maxAmplification*received, dns.MinMsgSize)
+}
+
+func truncated(q *query, rcode int) *dns.Msg {
+	response := q.reply(rcode)
+	response.Truncated = true
+	return response
+}
+
+// shrink drops the additional records, which is no truncation (RFC 2181 section 9), and failing that everything.
+func shrink(response *dns.Msg, limit int, truncated *dns.Msg) *dns.Msg {
+	edns := response.IsEdns0()
+	if response.Extra = nil; edns != nil {
+		response.Extra = []dns.RR{edns}
+	}
+	if response.Len() > limit {
+		return truncated
+	}
+	return response
+}

@@ -1,0 +1,123 @@
+package resolver
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"io"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"towrope/internal/ratelimit"
+)
+
+const (
+	maxConnections          = 256
+	maxConnectionsPerSource = 64
+	maxPipelined            = maxQueries / maxConnections
+
+	idleTimeout = 10 * time.Second // for a whole query to arrive, so that dribbling does not help
+	// writeTimeout lets a device read a full message at a kilobyte a second, since it checks the
+	// proof as it reads.
+	writeTimeout = 70 * time.Second
+)
+
+func (s *Server) acceptAll(ctx context.Context, listener *net.TCPListener) {
+	const pause = 50 * time.Millisecond
+	for ctx.Err() == nil {
+		conn, err := listener.AcceptTCP()
+		if err != nil { // such as a lack of file descriptors, which passes
+			select {
+			case <-ctx.Done():
+			case <-time.After(pause):
+			}
+			continue
+		}
+		remote, _ := conn.RemoteAddr().(*net.TCPAddr)
+		from := remote.AddrPort().Addr()
+		if !s.admit(from) {
+			_ = conn.Close() // nothing was written
+			continue
+		}
+		s.work.Go(func() {
+			defer s.release(from)
+			s.converse(ctx, conn, from)
+		})
+	}
+}
+
+func (s *Server) admit(from netip.Addr) bool {
+	source := ratelimit.SourceOf(from)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if !s.resolver.allows(from) || s.connectionCount == maxConnections || s.connections[source] == maxConnectionsPerSource {
+		return false
+	}
+	s.connections[source]++
+	s.connectionCount++
+	return true
+}
+
+func (s *Server) release(from netip.Addr) {
+	source := ratelimit.SourceOf(from)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.connectionCount--
+	if s.connections[source]--; s.connections[source] == 0 {
+		delete(s.connections, source)
+	}
+}
+
+// converse answers a connection's queries in any order, so that a slow one holds up no other (RFC 7766).
+func (s *Server) converse(ctx context.Context, conn net.Conn, from netip.Addr) {
+	hangUp := func() { _ = conn.Close() } // a client that misses a response asks again
+	defer hangUp()
+	defer context.AfterFunc(ctx, hangUp)()
+	var answers sync.WaitGroup
+	defer answers.Wait()
+
+	reader, busy := bufio.NewReaderSize(conn, 512), make(chan struct{}, maxPipelined)
+	var writing sync.Mutex
+	for {
+		busy <- struct{}{}
+		q, response := parseQuery(readMessage(conn, reader))
+		if q == nil {
+			return
+		}
+		answers.Go(func() {
+			defer func() { <-busy }()
+			if response == nil {
+				response = s.respond(ctx, q, from)
+			}
+			wire := q.pack(s.cookies.stamp(response, q, from, s.resolver.Now()))
+			writing.Lock()
+			defer writing.Unlock()
+			if writeMessage(conn, wire) != nil {
+				hangUp()
+			}
+		})
+	}
+}
+
+// readMessage returns nil if the connection ends, is idle, or announces more than a query needs.
+func readMessage(conn net.Conn, reader io.Reader) []byte {
+	var size uint16
+	if conn.SetReadDeadline(time.Now().Add(idleTimeout)) != nil || binary.Read(reader, binary.BigEndian, &size) != nil || size > maxQuerySize {
+		return nil
+	}
+	wire := make([]byte, size)
+	if _, err := io.ReadFull(reader, wire); err != nil {
+		return nil
+	}
+	return wire
+}
+
+func writeMessage(conn net.Conn, wire []byte) error {
+	if err := conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return err
+	}
+	_, err := (&net.Buffers{binary.BigEndian.AppendUint16(nil, uint16(len(wire))), wire}).WriteTo(conn)
+	return err
+}
