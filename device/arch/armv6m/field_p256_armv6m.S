@@ -155,8 +155,8 @@ function tow_p256_multiply
 /*
  * The reduction, which math/field_p256.c explains. It takes the product as add_outer_products
  * leaves it, but with r7 for lr. That is not negative, since the product is at least H * 2^256.
- * It works on the quotient in r0 to r7. While r0 is needed for other things,
- * `word_0` stands in for it.
+ * It works on the quotient in r0 to r7. While r0 is needed for other things, `word_0` stands
+ * in for it.
  */
 fraction .req r12
 word_0   .req lr

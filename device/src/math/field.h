@@ -21,6 +21,13 @@
 #define TOW_P384_WORDS 12
 #define TOW_FIELD_MAX_WORDS TOW_P384_WORDS
 
+/* Left to itself, GCC makes each of the calls below through a wrapper. */
+#ifdef __GNUC__
+#define TOW_FIELD_CALL static inline __attribute__((always_inline))
+#else
+#define TOW_FIELD_CALL static inline
+#endif
+
 typedef struct tow_field tow_field;
 typedef void (*tow_field_binary)(const tow_field *field, uint32_t *out, const uint32_t *a,
                                  const uint32_t *b);
@@ -57,27 +64,27 @@ static inline const uint32_t *tow_field_modulus(const tow_field *field) {
     return tow_flash_pointer(const uint32_t *, &field->modulus);
 }
 
-static inline void tow_field_multiply(const tow_field *field, uint32_t *out, const uint32_t *a,
-                                      const uint32_t *b) {
+TOW_FIELD_CALL void tow_field_multiply(const tow_field *field, uint32_t *out, const uint32_t *a,
+                                       const uint32_t *b) {
     tow_flash_pointer(tow_field_binary, &field->multiply)(field, out, a, b);
 }
 
-static inline void tow_field_square(const tow_field *field, uint32_t *out, const uint32_t *a) {
+TOW_FIELD_CALL void tow_field_square(const tow_field *field, uint32_t *out, const uint32_t *a) {
     tow_flash_pointer(tow_field_unary, &field->square)(field, out, a);
 }
 
-static inline void tow_field_add(const tow_field *field, uint32_t *out, const uint32_t *a,
-                                 const uint32_t *b) {
+TOW_FIELD_CALL void tow_field_add(const tow_field *field, uint32_t *out, const uint32_t *a,
+                                  const uint32_t *b) {
     tow_flash_pointer(tow_field_binary, &field->add)(field, out, a, b);
 }
 
-static inline void tow_field_subtract(const tow_field *field, uint32_t *out, const uint32_t *a,
-                                      const uint32_t *b) {
+TOW_FIELD_CALL void tow_field_subtract(const tow_field *field, uint32_t *out, const uint32_t *a,
+                                       const uint32_t *b) {
     tow_flash_pointer(tow_field_binary, &field->subtract)(field, out, a, b);
 }
 
 /* out = a / 2, for less than the cost of an addition. */
-static inline void tow_field_halve(const tow_field *field, uint32_t *out, const uint32_t *a) {
+TOW_FIELD_CALL void tow_field_halve(const tow_field *field, uint32_t *out, const uint32_t *a) {
     tow_flash_pointer(tow_field_unary, &field->halve)(field, out, a);
 }
 
