@@ -3,6 +3,7 @@ module towrope
 go 1.26.0
 
 require (
+	filippo.io/edwards25519 v1.2.0
 	github.com/miekg/dns v1.1.74
 	github.com/plgd-dev/go-coap/v3 v3.8.2
 	github.com/spf13/cobra v1.10.2
