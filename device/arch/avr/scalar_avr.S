@@ -1,0 +1,240 @@
+/*
+ * The kernel of semecs/scalar_kernel.h for AVR. No branch or address depends on the data.
+ *
+ * A row multiplies a digit of eight bytes, in registers, by one byte after another. Its carry, of
+ * eight bytes too, stays in registers. Montgomery's factor m replaces the product's low half as
+ * that is cleared; of m * L, the rows add m * DELTA, and m * 2^252 joins at the end.
+ */
+#include "core/arch.h"
+#ifdef TOW_ARCH_AVR
+#include "avr.inc"
+
+#define DIGIT 2
+#define CARRY 10
+#define EVEN 18 /* six bytes, and scratch between rows */
+#define factor r24
+#define zero r25
+#define left r28
+#define rounds r29
+
+#define INVERSE 0x1b /* -1/L mod 256 */
+#define DELTA_LOW 0x5cf5d3ed, 0x5812631a
+#define DELTA_HIGH 0xa2f79cd6, 0x14def9de
+
+/*
+ * digit * factor + carry + the byte in EVEN + 2. Stores `result` at Z, and carries all but the low
+ * byte, which is in EVEN. Products of alternate bytes do not overlap, so there are two sums.
+ */
+.macro step result
+    mul     DIGIT, factor
+    movw    EVEN, r0
+    add     EVEN, EVEN + 2
+    adc     EVEN + 1, zero
+    mul     DIGIT + 2, factor
+    movw    EVEN + 2, r0
+    mul     DIGIT + 4, factor
+    movw    EVEN + 4, r0
+    mul     DIGIT + 6, factor
+    add     EVEN, CARRY
+    for_each 1, 5, adc EVEN + index, CARRY + index
+    adc     CARRY + 6, r0
+    adc     CARRY + 7, r1
+    st      Z+, \result
+    sbc     EVEN, EVEN              /* minus the ninth byte */
+    .irp byte, 0, 2, 4
+    mul     DIGIT + \byte + 1, factor
+    movw    CARRY + \byte, r0
+    .endr
+    mul     DIGIT + 7, factor
+    sub     r1, EVEN
+    add     CARRY, EVEN + 1
+    for_each 1, 4, adc CARRY + index, EVEN + index + 1
+    adc     CARRY + 5, CARRY + 6
+    adc     r0, CARRY + 7
+    adc     r1, zero
+    movw    CARRY + 6, r0
+.endm
+
+.macro load_word register, word
+    ldi     EVEN, lo8(\word)
+    ldi     EVEN + 1, hi8(\word)
+    movw    \register, EVEN
+    ldi     EVEN, hlo8(\word)
+    ldi     EVEN + 1, hhi8(\word)
+    movw    \register + 2, EVEN
+.endm
+
+.macro load_digit low, high
+    load_word DIGIT, \low
+    load_word (DIGIT + 4), \high
+.endm
+
+/* r1:r0 += register */
+.macro add_byte register
+    add     r0, \register
+    adc     r1, zero
+.endm
+
+/* Takes the sum in r24, a in r22, b in r20 and the work area in r18. */
+function tow_scalar_mul_add_avr
+    save_registers
+    push    r24
+    push    r25
+    clr     zero
+    movw    ZL, r18
+    adiw    ZL, 32
+    ldi     left, 8
+1:  .rept 4
+    st      -Z, zero
+    .endr
+    dec     left
+    brne    1b
+    rcall   clear_carry
+
+    /* The product, a digit of a at a time. */
+    ldi     rounds, 4
+    movw    XL, r22
+2:  for_each 0, 7, ld DIGIT + index, X+
+    push    XL
+    push    XH
+    movw    XL, r20
+    ldi     left, 32
+    rcall   row
+    for_each 0, 7, std Z + index, CARRY + index
+    rcall   clear_carry
+    sbiw    ZL, 24
+    sbiw    XL, 32
+    movw    r20, XL
+    pop     XH
+    pop     XL
+    dec     rounds
+    brne    2b
+
+    /* The reduction. From here `rounds` holds what overflowed from the last flush. */
+    sbiw    ZL, 32
+    rcall   reduce_digit
+    rcall   reduce_digit
+    sbiw    ZL, 16
+    ld      EVEN, Z                 /* The low four bits of m * 2^252 fall in the low half. */
+    swap    EVEN
+    andi    EVEN, 0xf0
+    ldd     r0, Z + 31
+    add     r0, EVEN
+    std     Z + 31, r0
+    adc     rounds, zero
+    adiw    ZL, 16
+    rcall   reduce_digit
+    rcall   reduce_digit
+    adiw    ZL, 16
+    rcall   flush
+    rcall   flush
+
+    /* sum += the high half + m / 16. Clearing the high half gives m a top byte of zero. */
+    pop     XH
+    pop     XL
+    subi    ZL, 64
+    sbc     ZH, zero
+    ldi     factor, 16
+    ld      r0, Z+
+    mul     r0, factor
+    ldi     left, 32
+3:  mov     EVEN, r1
+    ldd     EVEN + 1, Z + 31
+    std     Z + 31, zero
+    ld      r0, Z+
+    mul     r0, factor
+    add_byte EVEN
+    add_byte (EVEN + 1)
+    ld      EVEN, X
+    add_byte EVEN
+    st      X+, r0
+    dec     left
+    brne    3b
+
+    /* The bits from 252 up are the quotient by L, or one more, which leaves the sum negative. */
+    add     rounds, r1
+    mul     r0, factor
+    swap    rounds
+    mov     factor, r1
+    or      factor, rounds
+    ldi     ZL, lo8(minus_order)
+    ldi     ZH, hi8(minus_order)
+    rcall   add_multiple
+    clr     factor
+    lsl     r0
+    rol     factor
+    rcall   add_multiple
+    restore_and_return
+
+/* Adds digit * the `left` bytes at X to those at Z, with the carry in and out. */
+row:
+    ld      factor, X+
+    ld      EVEN + 2, Z
+    step    EVEN
+    dec     left
+    brne    row
+    ret
+
+/* Clears the digit at Z by adding m * DELTA, puts that digit of m there, and moves Z past it. */
+reduce_digit:
+    movw    XL, ZL
+    load_digit DELTA_LOW
+    ldi     left, 8
+1:  ld      EVEN + 2, Z
+    mov     r0, CARRY
+    add     r0, EVEN + 2
+    ldi     factor, INVERSE
+    mul     r0, factor
+    mov     factor, r0
+    step    factor
+    dec     left
+    brne    1b
+    load_digit DELTA_HIGH
+    ldi     left, 8
+    rcall   row
+    rcall   flush
+    sbiw    ZL, 16
+    ret
+
+/* Adds the carry and the last overflow to the digit at Z. The carry is below 2^62. */
+flush:
+    add     CARRY, rounds
+    for_each 1, 7, adc CARRY + index, zero
+    .irp byte, 0, 1, 2, 3, 4, 5, 6, 7
+    ld      r0, Z
+    adc     r0, CARRY + \byte
+    st      Z+, r0
+    .endr
+    clr     rounds
+    rol     rounds
+clear_carry:
+    clr     CARRY
+    clr     CARRY + 1
+    for_each 1, 3, movw CARRY + 2 * index, CARRY
+    ret
+
+/* Adds factor * the constant at Z to the sum that ends at X, whose top byte it leaves in r0. */
+add_multiple:
+    sbiw    XL, 32
+    ldi     left, 16
+    clr     r1
+1:  .rept 2
+    mov     EVEN, r1
+    lpm     r0, Z+
+    mul     r0, factor
+    add_byte EVEN
+    ld      EVEN, X
+    add_byte EVEN
+    st      X+, r0
+    .endr
+    dec     left
+    brne    1b
+    ret
+    .size tow_scalar_mul_add_avr, . - tow_scalar_mul_add_avr
+
+    .section .progmem.tow_scalar_order, "a", @progbits
+minus_order: /* 2^256 - L, and then L */
+    .long   0xa30a2c13, 0xa7ed9ce5, 0x5d086329, 0xeb210621, -1, -1, -1, 0xefffffff
+    .long   DELTA_LOW, DELTA_HIGH, 0, 0, 0, 0x10000000
+
+#endif

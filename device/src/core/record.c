@@ -1,0 +1,45 @@
+#include "core/record.h"
+
+static int fits(size_t size, const tow_storage *storage) {
+    return storage->page_size >= size ? storage->page_count > 0
+                                      : storage->page_size * storage->page_count >= size;
+}
+
+/* Compares with `record`, or with erased bytes if that is NULL, in constant time. */
+static tow_status confirm(const uint8_t *record, size_t size, const tow_storage *storage) {
+    uint8_t difference = 0;
+    uint8_t byte = 0;
+    for (size_t i = 0; i < size; i++) {
+        difference |= (uint8_t)(storage->read(storage->context, (uint32_t)i, &byte, 1) != 0);
+        difference |= (uint8_t)(byte ^ (record != NULL ? record[i] : 0xFF));
+    }
+    return difference == 0 ? TOW_OK : TOW_ERR_STORAGE;
+}
+
+tow_status tow_record_read(uint8_t *record, size_t size, const tow_storage *storage) {
+    if (!fits(size, storage)) {
+        return TOW_ERR_BUFFER;
+    }
+    return storage->read(storage->context, 0, record, size) == 0 ? TOW_OK : TOW_ERR_STORAGE;
+}
+
+tow_status tow_record_erase(size_t size, const tow_storage *storage) {
+    if (!fits(size, storage)) {
+        return TOW_ERR_BUFFER;
+    }
+    for (uint32_t offset = 0; offset < size; offset += storage->page_size) {
+        if (storage->erase(storage->context, offset) != 0) {
+            return TOW_ERR_STORAGE;
+        }
+    }
+    return confirm(NULL, size, storage);
+}
+
+tow_status tow_record_write(const uint8_t *record, size_t size, const tow_storage *storage) {
+    tow_status status = tow_record_erase(size, storage);
+    if (status != TOW_OK) {
+        return status;
+    }
+    return storage->program(storage->context, 0, record, size) == 0 ? confirm(record, size, storage)
+                                                                    : TOW_ERR_STORAGE;
+}
