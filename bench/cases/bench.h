@@ -2,6 +2,7 @@
 #ifndef TOW_BENCH_H
 #define TOW_BENCH_H
 
+#include "core/bytes.h"
 #include "core/flash.h"
 #include "support/check.h"
 #include <tow/prime.h>
@@ -28,6 +29,15 @@ static inline void bench_feed(tow_task *task, const uint8_t *hint, size_t size) 
     tow_task_feed(task, hint, size);
 #endif
 }
+
+/* Copies an input that lies in flash, and compares with one. */
+#ifdef __AVR__
+#define bench_fetch memcpy_P
+#define bench_matches(bytes, expected, size) (memcmp_P(bytes, expected, size) == 0)
+#else
+#define bench_fetch tow_copy
+#define bench_matches(bytes, expected, size) (memcmp(bytes, expected, size) == 0)
+#endif
 
 /* Takes each step by itself, so that the simulator sees the longest. */
 static inline int bench_finish(tow_task *task) {

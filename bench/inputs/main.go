@@ -22,6 +22,10 @@ type set map[string][]byte
 // hintName names the one input that is reported as hint bytes, and that stays in flash on AVR.
 const hintName = "hint"
 
+// Names that start with either of these stay in flash too. What only bench_setup reads is no input,
+// so its array lacks the prefix input_.
+const flashPrefix, setupPrefix = "flash_", "setup_"
+
 var sets = map[string]func() (set, error){}
 
 // seeded returns a stream of random-looking bytes that depends on the label alone.
@@ -40,8 +44,9 @@ func (s set) asC() (header, source string) {
 	definitions := []string{`#include "core/flash.h"`}
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		array := fmt.Sprintf("const uint8_t input_%s[%d]", name, len(s[name]))
+		array = strings.Replace(array, "input_"+setupPrefix, setupPrefix, 1)
 		declarations = append(declarations, "extern "+array+";")
-		if name == hintName {
+		if name == hintName || strings.HasPrefix(name, flashPrefix) || strings.HasPrefix(name, setupPrefix) {
 			array += " TOW_FLASH"
 		}
 		values := strings.ReplaceAll(fmt.Sprintf("% #x", s[name]), " ", ",")
