@@ -46,6 +46,23 @@ static void test_miller_rabin(void) {
     CHECK(is_wiped(&prime, sizeof prime) && is_wiped(search.seed, sizeof search.seed));
 }
 
+static void test_every_free_bit_is_drawn(void) {
+    uint32_t ever[4] = {0};
+    uint32_t always[4] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
+    uint32_t seed = 9;
+    tow_random source = seeded_random(&seed);
+    for (int draw = 0; draw < 20; draw++) {
+        tow_prime_draw_start(&search, &prime, &source);
+        tow_task_step(&search.task);
+        for (size_t i = 0; i < 4; i++) {
+            ever[i] |= prime.value[i];
+            always[i] &= prime.value[i];
+        }
+    }
+    CHECK((ever[0] & ever[1] & ever[2] & ever[3]) == UINT32_MAX);
+    CHECK(always[0] == 1 && (always[1] | always[2]) == 0 && always[3] == UINT32_C(0x80000000));
+}
+
 typedef struct {
     size_t period, position;
     int restarts, fails;
@@ -143,6 +160,7 @@ static void test_records(void) {
 
 void run_tests(void) {
     test_miller_rabin();
+    test_every_free_bit_is_drawn();
     test_weak_sources();
     test_storage();
     test_records();

@@ -9,6 +9,7 @@ static sample_claim sample;
 static uint32_t work[WORK_WORDS];
 static uint8_t message[SAMPLE_SIZE], partial[SAMPLE_SIZE], out[SAMPLE_SIZE], hint[2000];
 static tow_rsa_encryptor encryptor;
+static tow_rsa_completion completion;
 static tow_rsa_plaintext plaintext;
 static tow_sha256 hash_state;
 static tow_hash hash;
@@ -53,6 +54,29 @@ static int stuck_source(void *context, uint8_t *bytes, size_t size) {
     (void)context;
     memset(bytes, 0x5A, size);
     return 0;
+}
+
+/* Sound for the first draws, but with a zero in the filler, and only zeros to replace it. */
+static int drying_source(void *context, uint8_t *bytes, size_t size) {
+    seeded_bytes(context, bytes, size);
+    bytes[size - 1] = 0;
+    return 0;
+}
+
+static void test_padding_refusals(void) {
+    static tow_sha512 sha512;
+    reset(48, 0);
+    source.fill = drying_source;
+    CHECK(encrypt_whole() == TOW_ERR_RANDOM_WEAK);
+
+    reset(48, 0);
+    plaintext.label = message;
+    plaintext.label_size = 1;
+    CHECK(encrypt_whole() == TOW_ERR_ARGUMENT);
+
+    reset(0, 1);
+    hash = tow_sha512_engine(&sha512);
+    CHECK(encrypt_whole() == TOW_ERR_MESSAGE_LENGTH);
 }
 
 static void test_refusals(void) {
@@ -112,7 +136,6 @@ __attribute__((noinline)) static uint32_t cycles_for(uint32_t message_seed) {
 }
 
 static tow_status complete(const tow_prime *prime, size_t hint_size) {
-    static tow_rsa_completion completion;
     tow_rsa_partial rest = {&sample.key, sample.signature, SAMPLE_SIZE};
     if (prime != NULL) {
         tow_rsa_complete_start(&completion, out, sizeof out, &rest, prime);
@@ -131,6 +154,7 @@ static void test_completion(void) {
     reset(0, 0);
     sample_prime_init(&prime, 0);
     CHECK(complete(&prime, size) == TOW_OK && memcmp(out, hint + 4, sizeof out) == 0);
+    CHECK(is_wiped(&completion.witness, sizeof completion.witness));
     hint[50] ^= 1;
     CHECK(complete(&prime, size) == TOW_ERR_HINT_REJECTED && is_wiped(out, sizeof out));
 
@@ -140,6 +164,12 @@ static void test_completion(void) {
     CHECK(complete(NULL, 4 + SAMPLE_SIZE) == TOW_OK);
     memcpy(hint + 4, sample.n, SAMPLE_SIZE);
     CHECK(complete(NULL, 4 + SAMPLE_SIZE) == TOW_ERR_HINT_RANGE && is_wiped(out, sizeof out));
+
+    tow_rsa_partial rest = {&sample.key, sample.signature, SAMPLE_SIZE};
+    CHECK(tow_rsa_complete_start(&completion, out, sizeof out - 1, &rest, &prime) ==
+          TOW_ERR_BUFFER);
+    rest.partial_size--;
+    CHECK(tow_rsa_complete_start(&completion, out, sizeof out, &rest, &prime) == TOW_ERR_ARGUMENT);
 
     sample.key.e_size = 1;
     CHECK(complete(&prime, size) == TOW_ERR_MODE);
@@ -151,6 +181,7 @@ void run_tests(void) {
     test_halves_make_the_whole(0);
     test_halves_make_the_whole(1);
     test_refusals();
+    test_padding_refusals();
     test_low_exponent();
     CHECK(cycles_for(11) == cycles_for(12));
     test_completion();

@@ -1,4 +1,6 @@
 /* The RSA verifiers as tasks: verdicts, pieces, refusals, wiping and constant time. */
+#include "math/modp.h"
+#include "rsa/witness.h"
 #include "support/check.h"
 #include "support/rsa_samples.h"
 #include <string.h>
@@ -30,6 +32,7 @@ static tow_status start(tow_rsa_mode mode) {
 }
 
 static tow_status verify_in_pieces(tow_rsa_mode mode, size_t piece) {
+    memset(&verifier, 0xC3, sizeof verifier); /* as on a used stack */
     CHECK(start(mode) != TOW_OK);
     for (size_t at = 0; at < hint_size; at += piece) {
         tow_task_feed(&verifier.task, hint + at, hint_size - at < piece ? hint_size - at : piece);
@@ -106,6 +109,34 @@ static void test_hint(tow_rsa_mode mode, const char *hex_hint) {
     CHECK(verify_in_pieces(mode, 1) == TOW_ERR_HINT_RANGE);
 }
 
+static void test_a_later_number_equal_to_the_modulus(void) {
+    reset(sample_witness);
+    for (size_t i = 0; i < SAMPLE_SIZE; i++) {
+        hint[4 + SAMPLE_SIZE + i] = sample.n[SAMPLE_SIZE - 1 - i];
+    }
+    CHECK(verify(TOW_RSA_WITNESS) == TOW_ERR_HINT_RANGE);
+}
+
+/* A false hint spoils every word of the balance, so this reaches in to leave just one wrong. */
+static void test_every_word_of_the_balance_counts(void) {
+    enum { STEPS_TO_WEIGH_THE_QUOTIENT = 3 };
+    uint32_t *balance = verifier.witness.witness.residues[TOW_WITNESS_QUOTIENT];
+    reset(sample_propagated_witness);
+    for (size_t word = 0; word <= 4; word++) {
+        uint32_t excess[5] = {0};
+        uint32_t negated[4] = {0};
+        excess[word] = 1; /* the fifth word is not read, which leaves the hint true */
+        start(TOW_RSA_PROPAGATED_WITNESS);
+        tow_task_feed(&verifier.task, hint, hint_size);
+        for (int i = 0; i < STEPS_TO_WEIGH_THE_QUOTIENT; i++) {
+            tow_task_step(&verifier.task);
+        }
+        tow_modp_subtract(negated, &prime, negated, excess);
+        tow_modp_subtract(balance, &prime, balance, negated);
+        CHECK(tow_task_finish(&verifier.task) == (word < 4 ? TOW_ERR_HINT_REJECTED : TOW_OK));
+    }
+}
+
 static void test_unaided(void) {
     reset(NULL);
     CHECK(verify(TOW_RSA_UNAIDED) == TOW_OK);
@@ -170,11 +201,17 @@ static void test_pss(void) {
     CHECK(verify(mode) == TOW_OK);
     hint[4] = 0xFF;
     CHECK(verify(mode) == TOW_ERR_HINT_RANGE);
+    pss.buffer = NULL;
+    CHECK(verify(mode) == TOW_ERR_BUFFER);
+    pss.buffer = buffer;
     pss.buffer_size--;
     CHECK(verify(mode) == TOW_ERR_BUFFER);
     hint_size = 0;
     check_one_digest_a_step(TOW_RSA_UNAIDED);
     hash.id = TOW_SHA1;
+    CHECK(verify(TOW_RSA_UNAIDED) == TOW_ERR_HASH);
+    hash.id = TOW_SHA256;
+    pss.check = NULL;
     CHECK(verify(TOW_RSA_UNAIDED) == TOW_ERR_HASH);
     sample.claim.pss = NULL;
 }
@@ -219,12 +256,19 @@ static void test_refusals(void) {
     CHECK(refused(TOW_ERR_KEY_EXPONENT));
     set_exponent(2, 3);
     CHECK(refused(TOW_ERR_KEY_EXPONENT));
+    sample.key.e = (const uint8_t *)"\1\0\0\0\0\3"; /* its low five bytes would pass */
+    sample.key.e_size = 6;
+    CHECK(refused(TOW_ERR_KEY_EXPONENT));
+    sample.claim.digest_size = 33;
+    CHECK(refused(TOW_ERR_HASH));
     sample.claim.digest_size = 31;
     CHECK(refused(TOW_ERR_HASH));
     sample.claim.hash = (tow_hash_id)0;
     sample.claim.digest_size = 0;
     CHECK(refused(TOW_ERR_HASH));
     sample.claim.signature_size--;
+    CHECK(refused(TOW_ERR_SIGNATURE_LENGTH));
+    sample.claim.signature_size++;
     CHECK(refused(TOW_ERR_SIGNATURE_LENGTH));
     sample.claim.signature = sample.n;
     CHECK(refused(TOW_ERR_SIGNATURE_RANGE));
@@ -311,6 +355,8 @@ void run_tests(void) {
     test_hint(TOW_RSA_PROPAGATED, sample_propagated);
     test_hint(TOW_RSA_WITNESS, sample_witness);
     test_hint(TOW_RSA_PROPAGATED_WITNESS, sample_propagated_witness);
+    test_a_later_number_equal_to_the_modulus();
+    test_every_word_of_the_balance_counts();
     test_pss();
     test_refusals();
     test_factors();

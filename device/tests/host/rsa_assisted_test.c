@@ -241,6 +241,19 @@ static void test_encryption(void) {
     CHECK(encrypt_into(out, TOW_RSA_ONLY(P)) == TOW_OK && outcome_is(U, TOW_OK));
 }
 
+static void test_abandoned_encryption(void) {
+    static const uint32_t zeros[TOW_RSA_WORK_WORDS(1024)];
+    const tow_rsa_plaintext plaintext = {&key, signature, 48, &entropy, NULL, NULL, 0};
+    tow_rsa_assisted_encryptor encryptor;
+    uint8_t out[SIZE];
+    set_up(TOW_RSA_AUTO, SILENT, NULL, 0);
+    CHECK(tow_rsa_encrypt_assisted(NULL, out, SIZE - 1, &plaintext, &options) == TOW_ERR_BUFFER);
+    tow_rsa_encrypt_assisted_start(&encryptor, out, SIZE, &plaintext, &options);
+    CHECK(memcmp(work, zeros, sizeof zeros) != 0);
+    tow_task_cancel(&encryptor.task);
+    CHECK(memcmp(work, zeros, sizeof zeros) == 0);
+}
+
 void run_tests(void) {
     entropy = seeded_random(&seed);
     CHECK(tow_prime_draw(&prime, &entropy) == TOW_OK);
@@ -257,4 +270,5 @@ void run_tests(void) {
     test_verdicts_do_not_cross();
     test_stored();
     test_encryption();
+    test_abandoned_encryption();
 }
