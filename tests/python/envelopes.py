@@ -10,16 +10,16 @@ from typing import Any
 
 from jwcrypto.jwk import JWK
 from jwcrypto.jws import JWS
-from pycose.keys import CoseKey
-from pycose.messages import Sign1Message
+from pycose.keys.cosekey import CoseKey
+from pycose.messages.sign1message import Sign1Message
 
 
 def cose(case: dict[str, Any], envelope: bytes, payload: bytes) -> bytes:
     sequence = case["sequence"].to_bytes(8, "big")
     context = b"tow1\x01" + b64decode(case["hash"]) + sequence + case["topic"].encode()
-    key = CoseKey.from_pem_private_key(case["key"])
+    key: Any = CoseKey.from_pem_private_key(case["key"])
 
-    theirs = Sign1Message.decode(envelope)
+    theirs: Any = Sign1Message.decode(envelope)
     theirs.key, theirs.external_aad = key, context
     assert theirs.verify_signature() and theirs.payload == payload
 
