@@ -1,0 +1,103 @@
+package reading
+
+import (
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/veraison/go-cose"
+)
+
+const (
+	coseSign1Tag = 0xd2
+
+	// From the range for private use.
+	labelSequence int64 = -65537
+	labelTime     int64 = -65538
+)
+
+var errBadSignature = errors.New("the signature is not this key's, for this identity, subject and sequence number")
+
+// SignCOSE returns a message as a tagged COSE_Sign1. The key is P-256 or Ed25519.
+func SignCOSE(private crypto.Signer, m Message) ([]byte, error) {
+	key, err := NewKey(private.Public(), nil)
+	if err = errors.Join(err, m.check()); err != nil {
+		return nil, err
+	}
+	signer, err := cose.NewSigner(key.coseAlgorithm(), private)
+	if err != nil {
+		return nil, err
+	}
+	header := cose.ProtectedHeader{
+		cose.HeaderLabelAlgorithm:   key.coseAlgorithm(),
+		cose.HeaderLabelContentType: m.Format,
+		labelSequence:               m.travelling(),
+	}
+	if m.Time != 0 {
+		header[labelTime] = m.Time
+	}
+	// To COSE, a nil payload is one that travels apart.
+	payload := append([]byte{}, m.Payload...)
+	return cose.Sign1(rand.Reader, signer, cose.Headers{Protected: header}, payload, m.Context.Bytes())
+}
+
+func parseCOSE(data []byte) (*Envelope, error) {
+	var signed cose.Sign1Message
+	if err := signed.UnmarshalCBOR(data); err != nil {
+		return nil, fmt.Errorf("malformed COSE_Sign1: %w", err)
+	}
+	var protected []byte
+	var header struct {
+		Critical cbor.RawMessage `cbor:"2,keyasint"`
+		Format   *uint16         `cbor:"3,keyasint"`
+		Sequence []byte          `cbor:"-65537,keyasint"`
+		Time     uint32          `cbor:"-65538,keyasint"`
+	}
+	err := cbor.Unmarshal(signed.Headers.RawProtected, &protected)
+	if err == nil {
+		err = cbor.Unmarshal(protected, &header)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("malformed protected header in COSE_Sign1: %w", err)
+	case header.Critical != nil:
+		return nil, errors.New("the COSE_Sign1 has critical headers, which this protocol does not use")
+	case header.Format == nil:
+		return nil, errors.New("the COSE_Sign1 has no content format (protected header 3)")
+	case len(header.Sequence) != shortSequenceSize && len(header.Sequence) != wholeSequenceSize:
+		return nil, errors.New("the COSE_Sign1 has no sequence number of 2 or 8 bytes (protected header -65537)")
+	case signed.Payload == nil:
+		return nil, errors.New("the COSE_Sign1 has no payload")
+	}
+	content := Content{*header.Format, header.Time, signed.Payload}
+	verify := func(key Key, context Context, _ []byte) (Content, error) {
+		return content, key.verifyCOSE(&signed, context.Bytes())
+	}
+	return &Envelope{FormatCOSE, header.Sequence, &content, verify}, nil
+}
+
+// coseAlgorithm follows from the key alone, never from a header.
+func (k Key) coseAlgorithm() cose.Algorithm {
+	switch k.public.(type) {
+	case *ecdsa.PublicKey:
+		return cose.AlgorithmES256
+	case ed25519.PublicKey:
+		return cose.AlgorithmEdDSA
+	}
+	return cose.AlgorithmReserved
+}
+
+func (k Key) verifyCOSE(signed *cose.Sign1Message, external []byte) error {
+	if algorithm, err := signed.Headers.Protected.Algorithm(); err != nil || algorithm != k.coseAlgorithm() {
+		return errors.New("the COSE_Sign1 does not name the key's algorithm")
+	}
+	verifier, err := cose.NewVerifier(k.coseAlgorithm(), k.public)
+	if err != nil || signed.Verify(external, verifier) != nil {
+		return errBadSignature
+	}
+	return nil
+}

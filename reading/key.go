@@ -1,0 +1,113 @@
+package reading
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"filippo.io/edwards25519"
+
+	"towrope/semecs"
+)
+
+// MaxExtra is the most bytes that an identity may cover besides its key.
+const MaxExtra = 64
+
+// The first bytes of keys. Each kind has one length, so a key and its extra data join in one way only.
+const (
+	p256Prefix    = 0x04
+	ed25519Prefix = 0xed
+)
+
+// Key is a public key, together with the other data that its identity covers.
+type Key struct {
+	public       crypto.PublicKey
+	bytes, extra []byte
+	identity     Identity
+}
+
+// NewKey takes an *ecdsa.PublicKey on P-256, an ed25519.PublicKey or a *semecs.PublicKey.
+func NewKey(public crypto.PublicKey, extra []byte) (Key, error) {
+	switch public := public.(type) {
+	case *ecdsa.PublicKey:
+		if point, err := public.Bytes(); err == nil && public.Curve == elliptic.P256() {
+			return ParseKey(point, extra)
+		}
+	case ed25519.PublicKey:
+		return ParseKey(append([]byte{ed25519Prefix}, public...), extra)
+	case *semecs.PublicKey:
+		return ParseKey(public.Bytes(), extra)
+	}
+	return Key{}, errKeyKind
+}
+
+var errKeyKind = errors.New("the key must be P-256, Ed25519 or SEMECS")
+
+// ParseKey reads what Bytes and Extra return.
+func ParseKey(data, extra []byte) (Key, error) {
+	if len(extra) > MaxExtra {
+		return Key{}, fmt.Errorf("an identity covers at most %d bytes of extra data, not %d", MaxExtra, len(extra))
+	}
+	key := Key{bytes: bytes.Clone(data), extra: bytes.Clone(extra)}
+	key.identity = sha256.Sum256(slices.Concat([]byte("towrope identity 1"), data, extra))
+	var err error
+	switch {
+	case len(data) == 1+2*32 && data[0] == p256Prefix:
+		key.public, err = ecdsa.ParseUncompressedPublicKey(elliptic.P256(), data)
+	case len(data) == 1+ed25519.PublicKeySize && data[0] == ed25519Prefix:
+		key.public, err = parseEd25519(key.bytes[1:])
+	case len(data) == semecs.PublicKeySize && len(extra) == 0:
+		var public *semecs.PublicKey
+		if public, err = semecs.ParsePublicKey(data); err == nil {
+			key.public, key.identity = public, Identity(public.Identity())
+		}
+	default:
+		err = errKeyKind
+	}
+	if err != nil {
+		return Key{}, fmt.Errorf("unusable key: %w", err)
+	}
+	return key, nil
+}
+
+// parseEd25519 refuses the points of small order, under which anybody can sign. A key that was
+// never filled in, all zeros, is one of them.
+func parseEd25519(data []byte) (ed25519.PublicKey, error) {
+	point, err := new(edwards25519.Point).SetBytes(data)
+	if err != nil || point.MultByCofactor(point).Equal(edwards25519.NewIdentityPoint()) == 1 {
+		return nil, errors.New("not a point of large order on edwards25519")
+	}
+	return data, nil
+}
+
+// Identity returns the hash of the key and its extra data.
+func (k Key) Identity() Identity {
+	return k.identity
+}
+
+// Public returns one of the types that NewKey takes.
+func (k Key) Public() crypto.PublicKey {
+	return k.public
+}
+
+// Bytes returns the key as it travels. The caller must not change it.
+func (k Key) Bytes() []byte {
+	return k.bytes
+}
+
+// Extra returns the other data that the identity covers. The caller must not change it.
+func (k Key) Extra() []byte {
+	return k.extra
+}
+
+// IsSEMECS says whether verifying under the key takes a proof from its table.
+func (k Key) IsSEMECS() bool {
+	_, ok := k.public.(*semecs.PublicKey)
+	return ok
+}

@@ -1,0 +1,114 @@
+package reading
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+// parsePack takes JSON, or CBOR in hexadecimal.
+func parsePack(pack string) ([]Measurement, error) {
+	if data, err := hex.DecodeString(strings.ReplaceAll(pack, " ", "")); err == nil {
+		return ParseSenML(FormatSenMLCBOR, data)
+	}
+	return ParseSenML(FormatSenMLJSON, []byte(pack))
+}
+
+var resolutions = map[string]string{
+	`[]`: `[]`,
+	`[{"bn":"a:","bv":10,"bt":5},{"n":"x","v":1,"t":-1},{"bn":"b:","n":"y","vs":""}]`: `[{"n":"a:x","v":11,"t":4},{"n":"b:y","vs":"","t":5}]`,
+	`[{"bs":100,"n":"x","s":1},{"n":"y","v":2,"ut":9}]`:                               `[{"n":"x","s":101,"t":0},{"n":"y","v":2,"s":100,"t":0,"ut":9}]`,
+	`[{"bv":3,"n":"x"},{"n":"y","vb":false,"other":[1],"N":1}]`:                       `[{"n":"x","v":3,"t":0},{"n":"y","vb":false,"t":0}]`,
+	`[{"n":"x","vd":"_-8="},{"n":"y","vd":""}]`:                                       `[{"n":"x","vd":"_-8","t":0},{"n":"y","vd":"","t":0}]`,
+	`[{"bu":"A","bver":26,"n":"x","u":"ms","v":0}]`:                                   `[{"bver":26,"n":"x","u":"ms","v":0,"t":0}]`,
+	`81 a2 00 6178 02 c4 82 21 19 0903`:                                               `[{"n":"x","v":23.07,"t":0}]`,
+	`9f a3 00 6178 02 f9 3e00 1863 00 ff`:                                             `[{"n":"x","v":1.5,"t":0}]`,
+	`81 a2 00 6178 02 1b 8000000000000000`:                                            `[{"n":"x","v":9223372036854776000,"t":0}]`,
+	`81 a3 00 6178 08 41 ff 61 76 01`:                                                 `[{"n":"x","vd":"_w","t":0}]`,
+}
+
+func TestResolution(t *testing.T) {
+	for pack, want := range resolutions {
+		measurements, err := parsePack(pack)
+		if got := string(must(json.Marshal(measurements))); err != nil || got != want {
+			t.Errorf("%s\ngot  %s, %v\nwant %s", pack, got, err, want)
+		}
+	}
+}
+
+func TestBadPacks(t *testing.T) {
+	for pack, cause := range map[string]string{
+		`{"n":"x","v":1}`:                      "array",
+		`null`:                                 "array",
+		`[null]`:                               "array",
+		`f6`:                                   "array",
+		`81 f6`:                                "array",
+		`80 00`:                                "array",
+		`[{"n":"x","v":1}] x`:                  "array",
+		strings.Repeat("[", 1<<20):             "depth",
+		`[{"n":"x","v":1,"v":2}]`:              "duplicate",
+		`81 a3 00 6178 02 01 02 02`:            "duplicate",
+		`[{"v":1}]`:                            "name",
+		`[{"n":"x","v":1},{"n":"-x","v":1}]`:   "record 2",
+		`[{"n":"x\n","v":1}]`:                  "name",
+		`[{"n":"x"}]`:                          "neither",
+		`[{"n":"x","v":1,"vb":true}]`:          "more than one",
+		`[{"n":"x","v":"1"}]`:                  "number",
+		`[{"n":"x","v":null}]`:                 "number",
+		`[{"n":"x","vd":"+"}]`:                 "base64url",
+		`[{"n":"x","v":1,"new_":1}]`:           "must be understood",
+		`81 a3 00 6178 02 01 62 615f 01`:       "must be understood",
+		`[{"bver":11,"n":"x","v":1}]`:          "version",
+		`[{"n":"x","v":1},{"bver":5}]`:         "one version",
+		`[{"bv":1e308,"n":"x","v":1e308}]`:     "finite",
+		`81 a2 00 6178 02 f9 7e00`:             "finite",
+		`81 a2 00 6178 02 c4 82 1a7fffffff 01`: "number",
+		`81 a2 00 6178 02 c4 82 6131 01`:       "number",
+	} {
+		if _, err := parsePack(pack); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%.60s: got %v, want %q", pack, err, cause)
+		}
+	}
+}
+
+func TestTimes(t *testing.T) {
+	now := time.Unix(1800000000, 0)
+	for seconds, want := range map[float64]time.Time{
+		0:              now,
+		-1.5:           now.Add(-1500 * time.Millisecond),
+		1<<28 - 1:      now.Add((1<<28 - 1) * time.Second),
+		1 << 28:        time.Unix(1<<28, 0),
+		1276020076.001: time.UnixMilli(1276020076001),
+		1276020076001:  {},
+		-1e300:         {},
+	} {
+		if got, ok := (Measurement{Time: seconds}).At(now); !got.Equal(want) || ok == want.IsZero() {
+			t.Errorf("%v: got %v, want %v", seconds, got, want)
+		}
+	}
+}
+
+// Whatever is read comes back the same through either encoding.
+func FuzzSenML(f *testing.F) {
+	for pack := range resolutions {
+		if data, err := hex.DecodeString(strings.ReplaceAll(pack, " ", "")); err == nil {
+			f.Add(data, uint16(FormatSenMLCBOR))
+		} else {
+			f.Add([]byte(pack), uint16(FormatSenMLJSON))
+		}
+	}
+	f.Fuzz(func(t *testing.T, pack []byte, format uint16) {
+		want, err := ParseSenML(format, pack)
+		if err != nil {
+			return
+		}
+		for _, format := range []uint16{FormatSenMLJSON, FormatSenMLCBOR} {
+			if got := must(ParseSenML(format, must(MarshalSenML(format, want)))); !reflect.DeepEqual(got, want) {
+				t.Errorf("format %d: got %v, want %v", format, got, want)
+			}
+		}
+	})
+}
