@@ -1,0 +1,147 @@
+/*
+ * Runs libtow's curve functions for the Go tests. Each line is a command and its arguments in hex
+ * ("-" if empty), and is answered by a status and any output. Every buffer has exactly its own
+ * size, so that the sanitizers see an overrun.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tow/ecdsa.h>
+#include <tow/p256.h>
+
+#define MAX_ARGUMENTS 5
+
+typedef struct {
+    uint8_t *data;
+    size_t size;
+} bytes;
+
+/* Filled with a pattern, because no operation may count on zeroed memory. */
+static bytes allocate(size_t size) {
+    bytes made = {malloc(size > 0 ? size : 1), size};
+    if (made.data == NULL) {
+        abort();
+    }
+    memset(made.data, 0xFF, size);
+    return made;
+}
+
+static unsigned nibble(char digit) {
+    return (unsigned)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
+}
+
+static bytes decode(const char *hex) {
+    bytes decoded = allocate(hex == NULL ? 0 : strlen(hex) / 2);
+    for (size_t i = 0; i < decoded.size; i++) {
+        decoded.data[i] = (uint8_t)(nibble(hex[2 * i]) << 4 | nibble(hex[2 * i + 1]));
+    }
+    return decoded;
+}
+
+static size_t work_words(tow_ecdsa_mode mode, size_t bits) {
+    if (mode == TOW_ECDSA_UNAIDED) {
+        return TOW_ECDSA_UNAIDED_WORK_WORDS(bits);
+    }
+    return mode == TOW_ECDSA_SHORT ? TOW_ECDSA_SHORT_WORK_WORDS(bits)
+                                   : TOW_ECDSA_SLOPES_WORK_WORDS(bits);
+}
+
+/* Curve, mode and piece size (0 for whole); key; digest; signature; hint. */
+static tow_status verify(const bytes *in) {
+    tow_ecdsa_key key = {(tow_curve_id)in[0].data[0], in[1].data, in[1].size};
+    tow_ecdsa_mode mode = (tow_ecdsa_mode)in[0].data[1];
+    size_t piece = in[0].data[2] > 0 ? in[0].data[2] : in[4].size;
+    size_t words = work_words(mode, 8 * tow_curve_size(key.curve));
+    bytes work = allocate(4 * words);
+    tow_ecdsa_claim claim;
+    tow_ecdsa_check check;
+
+    tow_ecdsa_claim_digest(&claim, &key, in[3].data, in[3].size, in[2].data, in[2].size);
+    tow_ecdsa_start(&check, &claim, mode, (void *)work.data, words);
+    for (size_t at = 0; at < in[4].size; at += piece) {
+        tow_task_feed(&check.task, in[4].data + at,
+                      piece < in[4].size - at ? piece : in[4].size - at);
+    }
+    tow_status status = tow_task_finish(&check.task);
+    free(work.data);
+    return status;
+}
+
+/* Private key; digest, whose size picks the hash. */
+static tow_status sign(const bytes *in, bytes *out) {
+    tow_sha256 narrow;
+    tow_sha512 wide;
+    tow_hash hash = tow_sha256_engine(&narrow);
+    if (in[1].size > 32) {
+        hash = in[1].size == 48 ? tow_sha384_engine(&wide) : tow_sha512_engine(&wide);
+    }
+    tow_p256_signer signer;
+    *out = allocate(TOW_P256_SIGNATURE_SIZE);
+    tow_p256_sign_digest_start(&signer, out->data, in[0].data, &hash, in[1].data, in[1].size);
+    return tow_task_finish(&signer.task);
+}
+
+/* Private key. */
+static tow_status public_key(const bytes *in, bytes *out) {
+    tow_p256_keygen keygen;
+    *out = allocate(TOW_P256_PUBLIC_SIZE);
+    tow_p256_public_key_start(&keygen, out->data, in[0].data);
+    return tow_task_finish(&keygen.task);
+}
+
+/* Private key; the peer's public key. */
+static tow_status agree(const bytes *in, bytes *out) {
+    uint32_t work[TOW_P256_ECDH_WORK_WORDS];
+    tow_p256_ecdh ecdh;
+    *out = allocate(TOW_P256_SHARED_SIZE);
+    tow_p256_ecdh_start(&ecdh, out->data, in[0].data, in[1].data, in[1].size, work,
+                        TOW_P256_ECDH_WORK_WORDS);
+    return tow_task_finish(&ecdh.task);
+}
+
+/* Curve; signature. */
+static tow_status convert(int to_der, const bytes *in, bytes *out) {
+    tow_curve_id curve = (tow_curve_id)in[0].data[0];
+    size_t bits = 8 * tow_curve_size(curve);
+    *out = allocate(to_der ? TOW_ECDSA_MAX_DER_SIZE(bits) : TOW_ECDSA_SIGNATURE_SIZE(bits));
+    return to_der ? tow_ecdsa_signature_to_der(out->data, out->size, &out->size, curve, in[1].data)
+                  : tow_ecdsa_signature_from_der(out->data, curve, in[1].data, in[1].size);
+}
+
+static tow_status run(const char *command, const bytes *in, bytes *out) {
+    if (strcmp(command, "verify") == 0) {
+        return verify(in);
+    }
+    if (strcmp(command, "sign") == 0) {
+        return sign(in, out);
+    }
+    if (strcmp(command, "public") == 0) {
+        return public_key(in, out);
+    }
+    if (strcmp(command, "ecdh") == 0) {
+        return agree(in, out);
+    }
+    return convert(strcmp(command, "to-der") == 0, in, out);
+}
+
+int main(void) {
+    static char line[1 << 16];
+    while (fgets(line, sizeof line, stdin) != NULL) {
+        const char *command = strtok(line, " \n");
+        bytes in[MAX_ARGUMENTS], out = {NULL, 0};
+        for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+            in[i] = decode(strtok(NULL, " \n"));
+        }
+        tow_status status = run(command, in, &out);
+        printf("%d ", (int)status);
+        for (size_t i = 0; status == TOW_OK && i < out.size; i++) {
+            printf("%02x", out.data[i]);
+        }
+        putchar('\n');
+        for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+            free(in[i].data);
+        }
+        free(out.data);
+    }
+    return 0;
+}
