@@ -35,7 +35,7 @@ tow_status tow_ecdsa_signature_from_der(uint8_t *signature, tow_curve_id curve, 
         der[1] != der_size - HEAD_SIZE) {
         return TOW_ERR_SIGNATURE_FORMAT;
     }
-    magnitude r, s;
+    magnitude r = {NULL, 0}, s = {NULL, 0};
     size_t r_length = read_integer(&r, der + HEAD_SIZE, der[1]);
     size_t s_length = read_integer(&s, der + HEAD_SIZE + r_length, der[1] - r_length);
     if (r_length == 0 || s_length == 0 || r_length + s_length != der[1]) {

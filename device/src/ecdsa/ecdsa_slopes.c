@@ -125,12 +125,12 @@ static line advance(tow_ecdsa_check *check) {
     return next;
 }
 
-/* Whether slope * run = rise. */
+/* Whether slope * run = rise. Spoils the y of A, which nothing needs afterwards. */
 static int slope_holds(const tow_ecdsa_check *check, const uint32_t *slope) {
     const tow_field *field = check->field;
     const uint32_t *x = tow_ecdsa_slot(check, TOW_SLOT_X), *y = x + check->words;
-    const uint32_t *a_x = tow_ecdsa_slot(check, SLOT_A), *a_y = a_x + check->words;
-    uint32_t product[TOW_FIELD_MAX_WORDS], rise[TOW_FIELD_MAX_WORDS];
+    uint32_t *a_x = tow_ecdsa_slot(check, SLOT_A), *a_y = a_x + check->words, *rise = a_y;
+    uint32_t product[TOW_FIELD_MAX_WORDS];
 
     if (check->line == TANGENT) { /* slope * y = 3 (x^2 - 1) / 2 */
         tow_field_square(field, rise, x);
@@ -140,13 +140,14 @@ static int slope_holds(const tow_ecdsa_check *check, const uint32_t *slope) {
         tow_field_add(field, rise, rise, product);
         tow_field_multiply(field, product, slope, y);
     } else if (check->line == CHORD) {
-        tow_field_subtract(field, rise, y, a_y);
         tow_field_subtract(field, product, x, a_x);
         tow_field_multiply(field, product, product, slope);
+        tow_field_subtract(field, rise, y, a_y);
     } else { /* the chord's equation, with the y of P + A written out in terms of its slope */
-        tow_field_add(field, rise, slope, a_y);
+        uint32_t *both_slopes = a_y;
+        tow_field_add(field, both_slopes, slope, a_y);
         tow_field_subtract(field, product, x, a_x);
-        tow_field_multiply(field, product, product, rise);
+        tow_field_multiply(field, product, product, both_slopes);
         tow_field_add(field, rise, y, y);
     }
     return tow_field_equal(field, product, rise);

@@ -1,4 +1,5 @@
 /* A secret multiple of G, by a signed comb: a column to a step. */
+#include "core/stack.h"
 #include "ecdsa/curve_tables.h"
 #include "ecdsa/p256_product.h"
 
@@ -12,16 +13,27 @@ enum { TABLES = 2, TEETH = 5 };
 
 enum { ENTRIES = 1 << (TEETH - 1), COLUMNS = (256 + TABLES * TEETH - 1) / (TABLES * TEETH) };
 
-/* Reads the whole table, so that no address depends on the index. */
-static void scan(uint32_t *point, const uint32_t *table, unsigned index) {
-    memset(point, 0, TOW_P256_POINT_WORDS * sizeof *point);
+/* Reads the whole table, so that no address depends on the index: four words of each at a time. */
+TOW_NOINLINE static void scan(uint32_t *point, const uint32_t *table, unsigned index) {
+    /* The compiler cannot see that a volatile mask has only two values, and branch on it. */
+    volatile uint32_t masks[ENTRIES];
     for (unsigned entry = 0; entry < ENTRIES; entry++) {
-        /* The compiler cannot see that a volatile mask has only two values, and branch on it. */
-        volatile uint32_t hidden = 0 - (uint32_t)tow_product_picks(index, entry);
-        uint32_t mask = hidden;
-        for (uint32_t *word = point; word < point + TOW_P256_POINT_WORDS; word++) {
-            *word |= tow_flash_u32(table++) & mask;
+        masks[entry] = 0 - (uint32_t)tow_product_picks(index, entry);
+    }
+    for (unsigned at = 0; at < TOW_P256_POINT_WORDS; at += 4) {
+        const uint32_t *words = table + at;
+        uint32_t a = 0, b = 0, c = 0, d = 0;
+        for (unsigned entry = 0; entry < ENTRIES; entry++, words += TOW_P256_POINT_WORDS) {
+            uint32_t mask = masks[entry];
+            a |= tow_flash_u32(words) & mask;
+            b |= tow_flash_u32(words + 1) & mask;
+            c |= tow_flash_u32(words + 2) & mask;
+            d |= tow_flash_u32(words + 3) & mask;
         }
+        point[at] = a;
+        point[at + 1] = b;
+        point[at + 2] = c;
+        point[at + 3] = d;
     }
 }
 
@@ -30,12 +42,7 @@ void tow_comb_begin(tow_p256_product *product, const uint32_t *scalar) {
     product->rounds_left = COLUMNS;
 }
 
-int tow_comb_step(tow_p256_product *product) {
-    if (product->rounds_left == 0) {
-        tow_product_finish(product);
-        return 0;
-    }
-    unsigned column = --product->rounds_left;
+TOW_NOINLINE static void add_column(tow_p256_product *product, unsigned column) {
     for (unsigned table = 0; table < TABLES; table++) {
         uint32_t point[TOW_P256_POINT_WORDS];
         int negative = 0;
@@ -47,5 +54,13 @@ int tow_comb_step(tow_p256_product *product) {
     if (column > 0) {
         tow_jacobian_double(&tow_field_p256, product->point);
     }
+}
+
+int tow_comb_step(tow_p256_product *product) {
+    if (product->rounds_left == 0) {
+        tow_product_finish(product);
+        return 0;
+    }
+    add_column(product, --product->rounds_left);
     return 1;
 }

@@ -1,4 +1,5 @@
 /* ECDH: a secret multiple of the peer's point, a fixed window to a step. */
+#include "core/stack.h"
 #include "core/task_internal.h"
 #include "ecdsa/p256_product.h"
 
@@ -23,23 +24,27 @@ static void scan(uint32_t *point, const uint32_t *table, unsigned index) {
     }
 }
 
-static tow_status multiply(tow_task *task) {
-    tow_p256_ecdh *ecdh = (tow_p256_ecdh *)task;
-    tow_p256_product *product = &ecdh->product;
-    if (product->rounds_left == 0) {
-        tow_product_finish(product);
-        tow_field_store(field, ecdh->shared, product->point);
-        return TOW_OK;
-    }
+TOW_NOINLINE static void add_window(tow_p256_product *product, const uint32_t *table,
+                                    unsigned window) {
     uint32_t point[TOW_P256_POINT_WORDS];
     int negative = 0;
-    unsigned window = --product->rounds_left;
-    scan(point, ecdh->work, tow_product_digit(product, window * WIDTH, WIDTH, 1, &negative));
+    scan(point, table, tow_product_digit(product, window * WIDTH, WIDTH, 1, &negative));
     tow_product_add(product, point, negative);
     for (int i = 0; window > 0 && i < WIDTH; i++) {
         tow_jacobian_double(field, product->point);
     }
-    return TOW_PENDING;
+}
+
+static tow_status multiply(tow_task *task) {
+    tow_p256_ecdh *ecdh = (tow_p256_ecdh *)task;
+    tow_p256_product *product = &ecdh->product;
+    if (product->rounds_left > 0) {
+        add_window(product, ecdh->work, --product->rounds_left);
+        return TOW_PENDING;
+    }
+    tow_product_finish(product);
+    tow_field_store(field, ecdh->shared, product->point);
+    return TOW_OK;
 }
 
 /* The workspace holds multiples of the peer's point, so nothing secret. */

@@ -25,16 +25,19 @@ void tow_product_begin(tow_p256_product *product, const uint32_t *scalar, unsign
     tow_wipe(product->point, sizeof product->point);
 }
 
+static unsigned sign_at(const tow_p256_product *product, unsigned position) {
+    return (unsigned)product->signs[position / 8] >> (position % 8) & 1;
+}
+
 unsigned tow_product_digit(const tow_p256_product *product, unsigned first, unsigned count,
                            unsigned spacing, int *negative) {
-    unsigned signs = 0;
-    for (unsigned i = count; i-- > 0;) {
-        unsigned position = first + i * spacing;
-        signs = signs << 1 | ((unsigned)product->signs[position / 8] >> (position % 8) & 1);
+    unsigned flip = 1 - sign_at(product, first + (count - 1) * spacing);
+    unsigned index = 0;
+    for (unsigned i = count - 1; i-- > 0;) {
+        index = index << 1 | (sign_at(product, first + i * spacing) ^ flip);
     }
-    unsigned positive = signs >> (count - 1);
-    *negative = (int)(1 - positive);
-    return (signs ^ (positive - 1)) & ((1U << (count - 1)) - 1);
+    *negative = (int)flip;
+    return index;
 }
 
 /*
@@ -109,10 +112,8 @@ void tow_product_finish(tow_p256_product *product) {
 }
 
 tow_status tow_secret_step(tow_task *task, tow_status (*step)(tow_task *)) {
-    /* Through volatile pointers neither is inlined, so both frames start at the same depth. */
-    tow_status (*volatile call_step)(tow_task *) = step;
-    void (*volatile call_wipe_stack)(void) = tow_wipe_stack_deepest;
-    tow_status status = call_step(task);
-    call_wipe_stack();
+    tow_status (*volatile never_inlined)(tow_task *) = step;
+    tow_status status = never_inlined(task);
+    tow_wipe_stack_deepest();
     return status;
 }

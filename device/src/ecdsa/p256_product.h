@@ -41,7 +41,10 @@ void tow_product_finish(tow_p256_product *product);
 void tow_comb_begin(tow_p256_product *product, const uint32_t *scalar);
 int tow_comb_step(tow_p256_product *product);
 
-/* Runs one step of a task, then wipes the stack that it used. */
+/*
+ * Runs one step of a task, then wipes the stack that it used. To stay within reach of the wipe, a
+ * function with large arrays is TOW_NOINLINE: its frame must not lie above that of an inversion.
+ */
 tow_status tow_secret_step(tow_task *task, tow_status (*step)(tow_task *));
 
 #endif

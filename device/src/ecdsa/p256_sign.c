@@ -1,4 +1,5 @@
 /* ECDSA signing, with the nonce of RFC 6979 section 3.2: an HMAC to a step. */
+#include "core/stack.h"
 #include "core/task_internal.h"
 #include "ecdsa/p256_product.h"
 
@@ -27,8 +28,8 @@ static void start_keyed(const tow_p256_signer *signer, uint8_t pad) {
 }
 
 /* out = HMAC(key, value || tail) */
-static void mac(const tow_p256_signer *signer, uint8_t *out, const uint8_t *tail,
-                size_t tail_size) {
+TOW_NOINLINE static void mac(const tow_p256_signer *signer, uint8_t *out, const uint8_t *tail,
+                             size_t tail_size) {
     const tow_hash *hash = signer->hash;
     size_t size = tow_hash_size(hash->id);
     uint8_t inner[TOW_HASH_MAX_SIZE];
