@@ -97,6 +97,10 @@ func (f *field) reduce(a *element, carry uint64) {
 }
 
 func (f *field) multiply(out, a, b *element) {
+	if f.limbs == 4 {
+		f.multiplyP256(out, a, b)
+		return
+	}
 	var total element
 	var top uint64
 	for _, limb := range b[:f.limbs] {
@@ -111,6 +115,36 @@ func (f *field) multiply(out, a, b *element) {
 	}
 	f.reduce(&total, top)
 	*out = total
+}
+
+// multiplyP256 does the same in registers. The prime's low limbs are 2^96 - 1, so that the multiple
+// of it which clears a limb is that limb itself, and takes two shifts and one product to add.
+func (f *field) multiplyP256(out, a, b *element) {
+	var t0, t1, t2, t3, t4 uint64
+	for _, limb := range b[:4] {
+		var carry, top uint64
+		carry, t0 = multiplyAdd(a[0], limb, t0, 0)
+		carry, t1 = multiplyAdd(a[1], limb, t1, carry)
+		carry, t2 = multiplyAdd(a[2], limb, t2, carry)
+		carry, t3 = multiplyAdd(a[3], limb, t3, carry)
+		t4, top = bits.Add64(t4, carry, 0)
+
+		multiple := t0
+		high, low := bits.Mul64(multiple, f.modulus[3])
+		t0, carry = bits.Add64(t1, multiple<<32, 0)
+		t1, carry = bits.Add64(t2, multiple>>32, carry)
+		t2, carry = bits.Add64(t3, low, carry)
+		t3, carry = bits.Add64(t4, high, carry)
+		t4 = top + carry
+	}
+	l0, borrow := bits.Sub64(t0, f.modulus[0], 0)
+	l1, borrow := bits.Sub64(t1, f.modulus[1], borrow)
+	l2, borrow := bits.Sub64(t2, f.modulus[2], borrow)
+	l3, borrow := bits.Sub64(t3, f.modulus[3], borrow)
+	if t4 == borrow {
+		t0, t1, t2, t3 = l0, l1, l2, l3
+	}
+	out[0], out[1], out[2], out[3] = t0, t1, t2, t3
 }
 
 // multiplyAdd returns a*b + c + d.

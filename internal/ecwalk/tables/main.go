@@ -79,12 +79,12 @@ func (s *source) points(name string, points []ecwalk.Point) {
 // numbers writes one array, with a number to a line.
 func (s *source) numbers(name string, numbers ...*big.Int) {
 	words := s.curve.Size / 4
-	fmt.Fprintf(s, "\nconst uint32_t tow_%s_%s[%d] TOW_FLASH = {\n", s.name, name, words*len(numbers))
+	fmt.Fprintf(&s.Buffer, "\nconst uint32_t tow_%s_%s[%d] TOW_FLASH = {\n", s.name, name, words*len(numbers))
 	for _, number := range numbers {
 		digits := number.FillBytes(make([]byte, s.curve.Size))
 		s.WriteString("   ")
 		for end := len(digits); end > 0; end -= 4 {
-			fmt.Fprintf(s, " 0x%x,", digits[end-4:end])
+			fmt.Fprintf(&s.Buffer, " 0x%x,", digits[end-4:end])
 		}
 		s.WriteString("\n")
 	}
