@@ -33,10 +33,9 @@ const (
 	signatureFormat = -30
 )
 
-const (
-	unaided    hint.Kind = 0
-	headerSize           = 4
-)
+const unaided hint.Kind = 0
+
+const headerSize = 4
 
 var hinted = []hint.Kind{hint.ECDSAShort, hint.ECDSASlopes}
 
