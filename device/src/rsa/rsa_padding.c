@@ -9,10 +9,10 @@
 /* A good source gives this many zeros in a row with probability 2^-128. */
 #define MAX_REDRAWS 16
 
-static void mask(const tow_hash *hash, uint8_t *data, size_t size, const uint8_t *seed,
-                 size_t seed_size) {
+static void mask(const tow_hash *hash, uint8_t *data, size_t size, const uint8_t *source,
+                 size_t source_size) {
     unsigned index = 0;
-    while (tow_rsa_mask_block(hash, data, size, seed, seed_size, index)) {
+    while (tow_rsa_mask_block(hash, data, size, source, source_size, index)) {
         index++;
     }
     tow_wipe_stack_deep();
