@@ -14,6 +14,7 @@ require (
 	golang.org/x/crypto v0.62.0
 	golang.org/x/net v0.65.0
 	golang.org/x/sync v0.24.0
+	golang.org/x/term v0.49.0
 	golang.org/x/time v0.16.0
 )
 

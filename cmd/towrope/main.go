@@ -13,6 +13,7 @@ import (
 
 	"towrope/internal/dnsproof"
 	"towrope/internal/rsasig"
+	"towrope/semecs"
 )
 
 const (
@@ -42,6 +43,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		inspectCommand(),
 		hintCommand(),
 		exportCommand(),
+		semecsCommand(),
 		dnsCommand(),
 	)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
@@ -56,7 +58,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	root.PrintErrln("towrope:", err)
-	if errors.Is(err, rsasig.ErrNotVerified) || errors.Is(err, dnsproof.ErrNoProof) {
+	if errors.Is(err, rsasig.ErrNotVerified) || errors.Is(err, dnsproof.ErrNoProof) || errors.Is(err, semecs.ErrNotVerified) {
 		return exitNotVerified
 	}
 	return exitBadInput

@@ -6,25 +6,49 @@
 
 #define VERSION "0.1.0"
 
-static const command *const commands[] = {&verify_command, &encrypt_command, &prime_command, NULL};
+static const command *const commands[] = {&verify_command,
+                                          &encrypt_command,
+                                          &prime_command,
+                                          &semecs_sign_command,
+                                          &semecs_status_command,
+                                          &semecs_successor_command,
+                                          NULL};
 
 static void print_usage(FILE *out) {
     (void)fputs("Usage: tow-device COMMAND [options]\n\n"
                 "Public-key cryptography as a small device does it, with an untrusted helper.\n\n",
                 out);
     for (const command *const *cmd = commands; *cmd != NULL; cmd++) {
-        (void)fprintf(out, "  %-10s%s\n", (*cmd)->name, (*cmd)->summary);
+        (void)fprintf(out, "  %-18s%s\n", (*cmd)->name, (*cmd)->summary);
     }
     (void)fputs("\nSee `tow-device COMMAND --help`, and `tow-device --version`.\n", out);
 }
 
-static const command *find_command(const char *name) {
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+/* A command's name has one word, or two. */
+static int run_command(int count, char **words) {
+    const char *second = count > 1 ? words[1] : "";
+    bool is_group = false;
     for (const command *const *cmd = commands; *cmd != NULL; cmd++) {
-        if (strcmp((*cmd)->name, name) == 0) {
-            return *cmd;
+        const char *name = (*cmd)->name;
+        const size_t size = strcspn(name, " ");
+        if (size != strlen(words[0]) || strncmp(name, words[0], size) != 0) {
+            continue;
+        }
+        is_group = name[size] != '\0';
+        if (!is_group || strcmp(name + size + 1, second) == 0) {
+            return command_run(*cmd, count - 1 - is_group, words + 1 + is_group);
         }
     }
-    fail("unknown command '%s'; see `tow-device --help`", name);
+    if (is_group && asks_for_help(second)) {
+        print_usage(stdout);
+        return EXIT_DONE;
+    }
+    fail("unknown command '%s%s%s'; see `tow-device --help`", words[0],
+         is_group && count > 1 ? " " : "", is_group ? second : "");
 }
 
 int main(int argc, char **argv) {
@@ -33,7 +57,7 @@ int main(int argc, char **argv) {
         return EXIT_BAD_INPUT;
     }
     const char *first = argv[1];
-    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
+    if (asks_for_help(first)) {
         print_usage(stdout);
         return EXIT_DONE;
     }
@@ -41,5 +65,5 @@ int main(int argc, char **argv) {
         puts("tow-device " VERSION);
         return EXIT_DONE;
     }
-    return command_run(find_command(first), argc - 2, argv + 2);
+    return run_command(argc - 1, argv + 1);
 }

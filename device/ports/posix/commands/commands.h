@@ -7,5 +7,8 @@
 extern const command verify_command;
 extern const command encrypt_command;
 extern const command prime_command;
+extern const command semecs_sign_command;
+extern const command semecs_status_command;
+extern const command semecs_successor_command;
 
 #endif

@@ -1,0 +1,14 @@
+/* A SEMECS signer made from the files that --key and --counter name. Errors end the program. */
+#ifndef POSIX_SEMECS_FILES_H
+#define POSIX_SEMECS_FILES_H
+
+#include "../cli/options.h"
+#include <tow/semecs.h>
+
+/* There is one signer. It holds the counter's lock until the program ends, and is then wiped. */
+tow_semecs *semecs_files_open(uint8_t identity[TOW_SEMECS_IDENTITY_SIZE], const arguments *args);
+
+/* Fails if the output file is a key or a counter, which not even --force may replace. */
+void semecs_files_protect(const char *path);
+
+#endif

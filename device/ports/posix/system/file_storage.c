@@ -1,0 +1,69 @@
+#define _DEFAULT_SOURCE
+#include "file_storage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int read_bytes(void *context, uint32_t offset, uint8_t *out, size_t size) {
+    const file_storage *file = context;
+    return pread(file->descriptor, out, size, (off_t)offset) != (ssize_t)size;
+}
+
+static int sync_to_medium(int descriptor) {
+#ifdef F_FULLFSYNC
+    /* On macOS, fsync stops at the drive's cache. */
+    return fcntl(descriptor, F_FULLFSYNC);
+#else
+    return fsync(descriptor);
+#endif
+}
+
+static int program_bytes(void *context, uint32_t offset, const uint8_t *data, size_t size) {
+    const file_storage *file = context;
+    return pwrite(file->descriptor, data, size, (off_t)offset) != (ssize_t)size ||
+           sync_to_medium(file->descriptor) != 0;
+}
+
+static int erase_page(void *context, uint32_t offset) {
+    uint8_t page[FILE_STORAGE_PAGE_SIZE];
+    memset(page, 0xFF, sizeof page);
+    return program_bytes(context, offset, page, sizeof page);
+}
+
+static int lock_and_measure(file_storage *file) {
+    struct stat about;
+    if (flock(file->descriptor, LOCK_EX | LOCK_NB) != 0 || fstat(file->descriptor, &about) != 0) {
+        return errno;
+    }
+    const off_t pages = about.st_size / FILE_STORAGE_PAGE_SIZE;
+    if (!S_ISREG(about.st_mode) || about.st_size % FILE_STORAGE_PAGE_SIZE != 0 || pages == 0 ||
+        pages > UINT16_MAX) {
+        return EINVAL;
+    }
+    file->storage.page_count = (uint16_t)pages;
+    /* A process that was killed may have left writes that can be read, but are not yet durable. */
+    return sync_to_medium(file->descriptor) == 0 ? 0 : errno;
+}
+
+int file_storage_open(file_storage *file, const char *path) {
+    file->storage =
+        (tow_storage){file, read_bytes, program_bytes, erase_page, FILE_STORAGE_PAGE_SIZE, 0};
+    file->descriptor = open(path, O_RDWR | O_CLOEXEC);
+    if (file->descriptor < 0) {
+        return errno;
+    }
+    const int error = lock_and_measure(file);
+    if (error != 0) {
+        file_storage_close(file);
+    }
+    return error;
+}
+
+void file_storage_close(file_storage *file) {
+    close(file->descriptor);
+    file->descriptor = -1;
+}

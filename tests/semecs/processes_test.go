@@ -1,0 +1,106 @@
+package semecs_test
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"towrope/semecs"
+	"towrope/tests/harness"
+)
+
+func TestASecondProcessIsLockedOut(t *testing.T) {
+	k := newKey(t, 16)
+	first := exec.CommandContext(t.Context(), harness.Built(t, "tow-device"), k.signArgs()...)
+	message, err := first.StdinPipe()
+	harness.Check(t, err)
+	harness.Check(t, first.Start())
+	// This is more than a pipe holds, so it returns only once the signer is open and reading.
+	_, err = message.Write(make([]byte, 4<<20))
+	harness.Check(t, err)
+	harness.Expect(t, k.sign(t, "m"), 2, "another process")
+
+	harness.Check(t, first.Process.Kill())
+	if first.Wait() == nil {
+		t.Error("the first signer outlived its killing")
+	}
+	harness.Expect(t, k.sign(t, "m"), 0, "left: 7")
+}
+
+// Two streams of signers compete for one counter, and most are killed at some point in their run.
+func TestKilledSignersRepeatNoIndex(t *testing.T) {
+	k := newKey(t, 1024)
+	table, err := semecs.ParseTable(harness.Read(t, k.name+".table"))
+	harness.Check(t, err)
+	program := harness.Built(t, "tow-device")
+	started := time.Now()
+	outputs := [2][]string{{harness.Run(t, nil, program, k.signArgs()...).Stdout}}
+	lifetime := min(2*time.Since(started), 50*time.Millisecond)
+
+	var streams sync.WaitGroup
+	for stream := range outputs {
+		streams.Go(func() {
+			random := rand.New(rand.NewPCG(1, uint64(stream)))
+			for run := range 200 {
+				var signed bytes.Buffer
+				signer := exec.CommandContext(t.Context(), program, k.signArgs()...)
+				signer.Stdin, signer.Stdout = strings.NewReader(fmt.Sprint(stream, run)), &signed
+				if err := signer.Start(); err != nil {
+					t.Error(err)
+					return
+				}
+				killer := time.AfterFunc(time.Duration(random.Int64N(int64(lifetime))), func() { _ = signer.Process.Kill() })
+				_, _ = signer.Wait(), killer.Stop() // any ending is allowed
+				if signed.Len() > 0 {
+					outputs[stream] = append(outputs[stream], signed.String())
+				}
+			}
+		})
+	}
+	streams.Wait()
+
+	used := map[int]bool{}
+	for _, signed := range append(append(outputs[0], outputs[1]...), k.sign(t, "last").Stdout) {
+		verified, err := table.Verify(nil, []byte(signed))
+		harness.Check(t, err)
+		if used[verified.Index] {
+			t.Fatalf("index %d signed twice", verified.Index)
+		}
+		used[verified.Index] = true
+	}
+	t.Logf("%d signatures came out", len(used))
+}
+
+func TestTheCounterFileWrapsAround(t *testing.T) {
+	k := newKey(t, 300)
+	program := harness.Built(t, "tow-device")
+	for left := 291; left > 30; left-- {
+		harness.Expect(t, harness.Run(t, nil, program, k.signArgs()...), 0, fmt.Sprintf("left: %d\n", left))
+	}
+}
+
+func TestAnInterruptedKeygenLeavesNothing(t *testing.T) {
+	folder := t.TempDir()
+	keygen := exec.CommandContext(t.Context(), harness.Built(t, "towrope"),
+		"semecs", "keygen", "-o", filepath.Join(folder, "k"), "--count", fmt.Sprint(semecs.MaxCount))
+	harness.Check(t, keygen.Start())
+	files := func() int {
+		entries, err := os.ReadDir(folder)
+		harness.Check(t, err)
+		return len(entries)
+	}
+	for deadline := time.Now().Add(time.Minute); files() == 0 && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	harness.Check(t, keygen.Process.Signal(os.Interrupt))
+	if err := keygen.Wait(); keygen.ProcessState.ExitCode() != 2 || files() != 0 {
+		t.Errorf("%v, and %d files are left", err, files())
+	}
+}
