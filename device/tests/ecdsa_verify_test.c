@@ -1,8 +1,7 @@
 /* Verification on each core, and its refusals of misuse. tests/curve has the many cases. */
-#include "ecdsa/curve.h"
+#include "ecdsa/ecdsa_internal.h"
 #include "support/check.h"
 #include "support/hex.h"
-#include <tow/ecdsa.h>
 
 #define WORK_WORDS TOW_ECDSA_WORK_WORDS(256)
 
@@ -58,6 +57,16 @@ static void test_misuse(tow_ecdsa_start_function *start, size_t words) {
     key.curve = TOW_P256;
 }
 
+/* A sum that ends as (0, 0, 0) meets x = r z^2 for every r. Here its additions are taken away. */
+static void test_infinite_sum(void) {
+    tow_p256_unaided_start(&check, &claim, work, WORK_WORDS);
+    while (check.stage != TOW_LADDER_SUM && tow_task_step(&check.task) == TOW_PENDING) {
+    }
+    check.position = 0;
+    check.terms[0].position = check.terms[1].position = -1;
+    CHECK(tow_task_finish(&check.task) == TOW_ERR_SIGNATURE);
+}
+
 /* No key that passes its check gets this far: (0, 0) has order 2 on another curve. */
 static void test_table_of_a_small_order(void) {
     memset(work, 0, sizeof work);
@@ -71,5 +80,6 @@ void run_tests(void) {
     test_misuse(tow_p256_short_start, TOW_ECDSA_SHORT_WORK_WORDS(256));
     test_misuse(tow_p256_slopes_start, TOW_ECDSA_SLOPES_WORK_WORDS(256));
     CHECK(tow_ecdsa_start(&check, &claim, (tow_ecdsa_mode)1, work, WORK_WORDS) == TOW_ERR_MODE);
+    test_infinite_sum();
     test_table_of_a_small_order();
 }

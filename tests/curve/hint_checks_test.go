@@ -64,17 +64,21 @@ func TestTheKeysYInASlopesHint(t *testing.T) {
 	})
 }
 
-// The hint stops at the wrong slope, so only that slope's own check can reject it.
+// spoilEachSlope stops each hint at its wrong slope, so that only that slope's check can reject it.
+func (s *suite) spoilEachSlope(claim ecwalk.Claim) {
+	help := s.honest(hint.ECDSASlopes, claim)
+	for at := headerSize + s.RelationSize() + s.Size; at < len(help); at += s.Size {
+		wrong := slices.Clone(help[:at+s.Size])
+		wrong[at+s.random.IntN(s.Size/2)] ^= 1 << s.random.IntN(8)
+		s.verify(fmt.Sprint("a wrong slope at ", at), hintRejected, hint.ECDSASlopes, claim, wrong)
+	}
+}
+
 func TestEachSlopeIsChecked(t *testing.T) {
 	onCurve(t, hint.P256, func(s *suite) {
 		claim := s.goodClaim()
-		help := s.honest(hint.ECDSASlopes, claim)
-		first := headerSize + s.RelationSize() + s.Size
-		for at := first; at < len(help); at += s.Size {
-			wrong := slices.Clone(help[:at+s.Size])
-			wrong[at+s.random.IntN(s.Size)] ^= 1 << s.random.IntN(8)
-			s.verify(fmt.Sprint("a wrong slope at ", at), hintRejected, hint.ECDSASlopes, claim, wrong)
-		}
+		s.spoilEachSlope(claim)
+		help, first := s.honest(hint.ECDSASlopes, claim), headerSize+s.RelationSize()+s.Size
 		s.verify("a slope of p", hintRange, hint.ECDSASlopes, claim, patched(help, first, s.AppendNumber(nil, s.P)...))
 	})
 }

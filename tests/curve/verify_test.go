@@ -116,6 +116,7 @@ func TestSumsThatMeetTheirOperands(t *testing.T) {
 			}
 			if rare {
 				s.accept(fmt.Sprintf("d = %v, u1 = %v, u2 = %v", d, u1, u2), claim)
+				s.spoilEachSlope(claim)
 			}
 		}
 		// Equal and opposite in P + A alone and in (P + A) + P, and opposite in the last of those.
@@ -158,6 +159,17 @@ func TestFaultsInKeysAndSignaturesAreNamed(t *testing.T) {
 			s.verifyAs("short signature", signatureLength, kind, forms[0], claim.Digest, signature[1:], help)
 			s.verifyAs("long signature", signatureLength, kind, forms[0], claim.Digest, slices.Concat(signature, []byte{0}), help)
 		}
+	})
+}
+
+func TestAKeyWithYPlusPIsRefused(t *testing.T) {
+	onCurve(t, hint.P256, func(s *suite) {
+		x, _ := new(big.Int).SetString("d7325d7646cd60d80a92738ceb345f844cffaf35841022cab176f692de8de1d7", 16)
+		y := big.NewInt(5)
+		claim, _ := s.withScalars(ecwalk.Point{X: x, Y: y}, s.scalar(), s.scalar())
+		s.accept("a small y", claim)
+		key := s.encode(x, new(big.Int).Add(y, s.P))
+		s.verifyAs("y + p", keyPoint, unaided, key, claim.Digest, s.encode(claim.R, claim.S), nil)
 	})
 }
 
