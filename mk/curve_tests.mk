@@ -1,6 +1,6 @@
 # The curve code under TOW_SMALL, and the driver that the Go tests in tests/curve run on both builds.
-# Only device/src/ecdsa depends on the option. Its objects come first, so the library's go unused.
-CURVE_SOURCES := $(wildcard device/src/ecdsa/*.c)
+# Only these sources depend on the option. Their objects come first, so the library's go unused.
+CURVE_SOURCES := $(wildcard device/src/ecdsa/*.c device/src/math/field*.c)
 CURVE_DRIVER := tests/curve/driver/curve_driver
 SMALL_TEST := device/tests/p256_secret_test
 small_objects = $(patsubst %.c,$(BUILD)/$1/small/%.o,$2.c $(CURVE_SOURCES))
