@@ -9,6 +9,7 @@
 static const command *const commands[] = {&verify_command,
                                           &encrypt_command,
                                           &prime_command,
+                                          &resolve_command,
                                           &semecs_sign_command,
                                           &semecs_status_command,
                                           &semecs_successor_command,

@@ -23,7 +23,7 @@ static uint32_t timeout_option(const arguments *args) {
     return (uint32_t)(seconds * 1000);
 }
 
-static void connect_helpers(helper_list *list, const arguments *args) {
+static void connect_helpers(helper_list *list, const arguments *args, const char *port) {
     size_t named = 0;
     while (option_nth(args, "helper", named) != NULL) {
         named++;
@@ -35,8 +35,8 @@ static void connect_helpers(helper_list *list, const arguments *args) {
     for (size_t i = 0; i < named; i++) {
         /* A host with many addresses must leave a place for each later helper. */
         const size_t room = TOW_MAX_HELPERS - list->count - (named - 1 - i);
-        list->count += udp_connect(list->sockets + list->count, room, option_nth(args, "helper", i),
-                                   COAP_PORT);
+        list->count +=
+            udp_connect(list->sockets + list->count, room, option_nth(args, "helper", i), port);
     }
     for (size_t i = 0; i < list->count; i++) {
         list->transports[i] = udp_transport(&list->sockets[i]);
@@ -44,10 +44,14 @@ static void connect_helpers(helper_list *list, const arguments *args) {
 }
 
 tow_helpers *helper_list_open(helper_list *list, const arguments *args) {
+    return helper_list_open_at(list, args, COAP_PORT);
+}
+
+tow_helpers *helper_list_open_at(helper_list *list, const arguments *args, const char *port) {
     const uint32_t timeout_ms = timeout_option(args);
     const size_t block_size = (size_t)SMALLEST_BLOCK
                               << option_choice(args, "block-size", LARGEST_BLOCK_CHOICE);
-    connect_helpers(list, args);
+    connect_helpers(list, args, port);
     if (list->count == 0) {
         return NULL;
     }

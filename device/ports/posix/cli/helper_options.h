@@ -25,6 +25,9 @@ typedef struct {
 /* NULL if no helper is named. */
 tow_helpers *helper_list_open(helper_list *list, const arguments *args);
 
+/* The same, where a host without a port means another than CoAP's. */
+tow_helpers *helper_list_open_at(helper_list *list, const arguments *args, const char *port);
+
 /* Names the helpers that the system could not reach. */
 void helper_list_report(const helper_list *list);
 

@@ -15,11 +15,15 @@ static void print_help(const command *cmd) {
     for (const option *o = cmd->options; o->name != NULL; o++) {
         if (o->use == REQUIRED) {
             printf(" --%s %s", o->name, strchr(o->value, '|') != NULL ? "..." : o->value);
+        } else if (o->use == OPERAND) {
+            printf(" %s", o->value);
         }
     }
     printf(" [options]\n\n%s.\n\n", cmd->summary);
     for (const option *o = cmd->options; o->name != NULL; o++) {
-        int width = printf("  --%s %s", o->name, o->value != NULL ? o->value : "");
+        int width = o->use == OPERAND
+                        ? printf("  %s", o->value)
+                        : printf("  --%s %s", o->name, o->value != NULL ? o->value : "");
         if (width >= HELP_COLUMN) {
             putchar('\n');
             width = 0;
@@ -70,8 +74,22 @@ static void add_argument(arguments *args, const option *o, const char *value) {
     args->given[args->count++].value = value;
 }
 
+static const option *missing_operand(const arguments *args, const command *cmd) {
+    for (const option *o = cmd->options; o->name != NULL; o++) {
+        if (o->use == OPERAND && !option_given(args, o->name)) {
+            return o;
+        }
+    }
+    return NULL;
+}
+
 /* Takes one option from the start of `words`, and returns how many of them it used. */
 static int take_option(arguments *args, const command *cmd, int count, char **words) {
+    const option *operand = missing_operand(args, cmd);
+    if (operand != NULL && words[0][0] != '-') {
+        add_argument(args, operand, words[0]);
+        return 1;
+    }
     const option *o = find_option(cmd, words[0]);
     const char *equals = strchr(words[0], '=');
     if (o->value == NULL && equals != NULL) {
@@ -95,6 +113,10 @@ int command_run(const command *cmd, int count, char **words) {
             print_help(cmd);
             return EXIT_DONE;
         }
+    }
+    const option *operand = missing_operand(&args, cmd);
+    if (operand != NULL) {
+        fail("%s needs %s; see `tow-device %s --help`", cmd->name, operand->value, cmd->name);
     }
     for (const option *o = cmd->options; o->name != NULL; o++) {
         if (o->use == REQUIRED && !option_given(&args, o->name)) {

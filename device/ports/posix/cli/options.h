@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum { OPTIONAL, REQUIRED, REPEATABLE } option_use;
+/* An OPERAND is required, and given by its position, without its name. */
+typedef enum { OPTIONAL, REQUIRED, REPEATABLE, OPERAND } option_use;
 
 typedef struct {
     const char *name;

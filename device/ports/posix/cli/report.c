@@ -30,3 +30,9 @@ void fail(const char *format, ...) {
     va_end(values);
     exit(EXIT_BAD_INPUT);
 }
+
+void report_fallback(tow_status help) {
+    if (help != TOW_OK) {
+        notice("fell back to unaided: %s", tow_status_text(help));
+    }
+}

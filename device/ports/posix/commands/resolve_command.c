@@ -1,0 +1,172 @@
+#include "../cli/helper_options.h"
+#include "../cli/report.h"
+#include "../dns/anchor_file.h"
+#include "../dns/ed25519.h"
+#include "../dns/lookup.h"
+#include "../dns/record_text.h"
+#include "../dns/record_types.h"
+#include "../formats/prime_file.h"
+#include "commands.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { EXIT_NXDOMAIN = 3, EXIT_NODATA, EXIT_INSECURE, EXIT_UNDATED };
+enum { MODE_AUTO, MODE_UNAIDED };
+
+static const struct {
+    const char *word;
+    int exit_status;
+} verdicts[] = {
+    [TOW_DNS_BOGUS] = {"bogus", EXIT_REFUSED},
+    [TOW_DNS_SECURE] = {"secure", EXIT_DONE},
+    [TOW_DNS_NXDOMAIN] = {"nxdomain", EXIT_NXDOMAIN},
+    [TOW_DNS_NODATA] = {"nodata", EXIT_NODATA},
+    [TOW_DNS_INSECURE] = {"insecure", EXIT_INSECURE},
+    [TOW_DNS_UNDATED_SECURE] = {"undated-secure", EXIT_UNDATED},
+    [TOW_DNS_UNDATED_NXDOMAIN] = {"undated-nxdomain", EXIT_UNDATED},
+    [TOW_DNS_UNDATED_NODATA] = {"undated-nodata", EXIT_UNDATED},
+    [TOW_DNS_UNDATED_INSECURE] = {"undated-insecure", EXIT_UNDATED},
+};
+
+static void check_options(const arguments *args) {
+    if (option_given(args, "helper") + option_given(args, "proof") + option_given(args, "chain") !=
+        1) {
+        fail("resolve needs exactly one of --helper HOST:PORT, --proof FILE and --chain FILE");
+    }
+    option_needs(args, "transport", "helper");
+    option_excludes(args, "time", "time-at-least");
+    option_excludes(args, "time", "time-unknown");
+    option_excludes(args, "time-at-least", "time-unknown");
+}
+
+/* Not option_number, since a long may end in 2038. */
+static uint32_t seconds_option(const arguments *args, const char *name) {
+    const char *text = option_text(args, name);
+    const unsigned long long seconds = strtoull(text, NULL, 10);
+    if (text[0] == '\0' || text[strspn(text, "0123456789")] != '\0' || seconds > UINT32_MAX) {
+        fail("--%s takes Unix seconds, as `date +%%s` prints them, not '%s'", name, text);
+    }
+    return (uint32_t)seconds;
+}
+
+static void choose_time(tow_dns_question *question, const arguments *args) {
+    if (option_given(args, "time-unknown")) {
+        question->time = TOW_DNS_TIME_UNKNOWN;
+    } else if (option_given(args, "time-at-least")) {
+        question->time = TOW_DNS_TIME_AT_LEAST;
+        question->now = seconds_option(args, "time-at-least");
+    } else {
+        question->time = TOW_DNS_TIME_EXACT;
+        question->now =
+            option_given(args, "time") ? seconds_option(args, "time") : (uint32_t)time(NULL);
+    }
+}
+
+static void read_question(lookup *l, const arguments *args) {
+    /* No DNS message is larger than 64 KiB, but there each owner's name is compressed. */
+    static uint8_t answer[1 << 20];
+    static uint32_t work[TOW_DNS_WORK_WORDS(TOW_RSA_MAX_BITS)];
+    const char *name = option_text(args, "name");
+    const char *type = option_text(args, "type");
+    l->question = (tow_dns_question){.name = name,
+                                     .type = record_type_parse(type),
+                                     .answer = answer,
+                                     .answer_size = sizeof answer,
+                                     .work = work,
+                                     .work_words = sizeof work / sizeof *work};
+    if (l->question.type == 0) {
+        fail("'%s' is not a record type; give a name such as AAAA, or a number such as TYPE28",
+             type);
+    }
+    const tow_status status = tow_dns_start(&l->plain, &l->config, &l->question);
+    if (status == TOW_ERR_DNS_NAME) {
+        fail("'%s' is not a domain name: a label has 1 to 63 bytes, and a name up to 253", name);
+    }
+    if (status != TOW_PENDING) {
+        fail("the type %s has no signed records, so it has no proof", type);
+    }
+    choose_time(&l->question, args);
+}
+
+static void configure(tow_dns_config *config, tow_prime *prime, const arguments *args) {
+    static anchor_list trusted;
+    if (option_given(args, "anchor")) {
+        anchor_file_load(&trusted, option_text(args, "anchor"));
+        config->anchors = trusted.anchors;
+        config->anchor_count = trusted.count;
+    }
+    if (option_choice(args, "mode", MODE_AUTO) == MODE_AUTO && !option_given(args, "chain")) {
+        prime_obtain(prime, args);
+        tow_dns_use_defaults(config, prime);
+    } else {
+        tow_dns_use_defaults(config, NULL);
+        config->rsa_modes = config->ecdsa_modes = 1; /* the bit for unaided */
+    }
+    if (option_given(args, "allow-sha1")) {
+        tow_dns_use_rsa_sha1(config);
+    }
+    tow_dns_use_ed25519(config, ed25519_verifier());
+    config->keep_unsigned = 1;
+}
+
+static void print_records(tow_dns_cursor cursor, const char *heading) {
+    for (tow_dns_record record; tow_dns_next(&cursor, &record); heading = "") {
+        (void)fputs(heading, stdout);
+        record_print(&record);
+    }
+}
+
+static int report(const tow_dns *result) {
+    const tow_dns_verdict verdict = tow_dns_get_verdict(result);
+    puts(verdicts[verdict].word);
+    print_records(tow_dns_records(result), "");
+    print_records(tow_dns_unsigned_records(result), "; unsigned, and only the helper's word:\n");
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fail("cannot write to standard output: %s", strerror(errno));
+    }
+    return verdicts[verdict].exit_status;
+}
+
+static int run(const arguments *args) {
+    lookup l;
+    tow_prime prime;
+    check_options(args);
+    tow_dns_config_init(&l.config);
+    read_question(&l, args);
+    configure(&l.config, &prime, args);
+    lookup_run(&l, args);
+    tow_wipe(&prime, sizeof prime);
+    return report(l.result);
+}
+
+static const option options[] = {
+    {"name", "NAME", OPERAND, "a domain name, as a zone file has it"},
+    {"type", "TYPE", OPERAND, "a record type, such as AAAA or TYPE28"},
+    HELPER_OPTION,
+    {"proof", "FILE", OPTIONAL, "a proof from `towrope dns prove`, in place of a helper"},
+    {"chain", "FILE", OPTIONAL, "an RFC 9102 chain, in place of a helper"},
+    {"anchor", "FILE", OPTIONAL, "DS or DNSKEY lines to trust, in place of the root's keys"},
+    {"time", "UNIX", OPTIONAL, "the time in seconds (default: the system's clock)"},
+    {"time-at-least", "UNIX", OPTIONAL, "only a lower bound is known: the verdict is undated"},
+    {"time-unknown", NULL, OPTIONAL, "check no dates: the verdict is undated"},
+    {"allow-sha1", NULL, OPTIONAL, "take algorithms 5 and 7, which otherwise count as unsigned"},
+    {"mode", "auto|unaided", OPTIONAL, "auto (the default) takes hints, and falls back to unaided"},
+    TRANSPORT_OPTION,
+    TIMEOUT_OPTION,
+    BLOCK_SIZE_OPTION,
+    PRIME_OPTION,
+    {0},
+};
+
+const command resolve_command = {
+    "resolve",
+    "Look up a name, and validate its DNSSEC chain",
+    "Give one of --helper, --proof and --chain. The verdict comes first, and then the records.\n"
+    "Exit status: 0 secure, 1 bogus, 2 bad usage or input, 3 nxdomain, 4 nodata, 5 insecure,\n"
+    "6 undated.",
+    options,
+    run,
+};
