@@ -32,3 +32,11 @@ test-sim: $(TEST_CORES:%=test-sim-%)
 
 # The Go tests of bench/sim/faults build programs that misbehave, and run them.
 test-go: $(SIM) $(STARTUP_m0plus)
+
+# Cores without kernels run the C twins, which must keep secrets as well as the assembly does.
+SECRET_TESTS := blake2s_kernel rsa_residue p256_secret semecs
+TESTS += test-sim-portable
+.PHONY: test-sim-portable
+test-sim-portable: $(SIM)
+	+@for test in $(SECRET_TESTS); do $(MAKE) --no-print-directory test-sim-m0plus TEST=$$test \
+		BUILD=$(BUILD)/portable SIM=$(SIM) OPT_m0plus='-Os -DTOW_PORTABLE' || exit 1; done

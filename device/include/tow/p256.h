@@ -4,9 +4,6 @@
  * Each start function begins a task (tow/task.h). It takes the same number of cycles whatever the
  * secret, and no address depends on it. It writes its output only as it ends in TOW_OK, and leaves
  * no secret behind in its context, its workspace or the stack. Numbers are big-endian.
- *
- * Without assembly kernels, constant time rests on that of the compiler's 64-bit multiplication.
- * GCC's for ARMv6-M branches, so do not define TOW_PORTABLE there.
  */
 #ifndef TOW_P256_H
 #define TOW_P256_H

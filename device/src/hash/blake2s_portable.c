@@ -1,7 +1,7 @@
 #include "core/bytes.h"
+#include "core/stack.h"
 #include "hash/blake2s_kernel.h"
 #include "hash/sha_common.h"
-#include <tow/platform.h>
 
 /* For each round and each of its eight mixes, the two message words: one to a nibble. */
 static const uint8_t message_order[10][8] TOW_FLASH = {
@@ -34,8 +34,8 @@ static void mix(uint32_t v[16], size_t index, uint32_t first, uint32_t second) {
     *b = tow_rotate_right(*b ^ *c, 7);
 }
 
-void tow_blake2s_compress_portable(uint32_t state[8], const uint32_t block[16], uint32_t count,
-                                   uint32_t last) {
+static TOW_NOINLINE void compress(uint32_t state[8], const uint32_t block[16], uint32_t count,
+                                  uint32_t last) {
     uint32_t v[16];
 
     memcpy(v, state, 32);
@@ -52,5 +52,10 @@ void tow_blake2s_compress_portable(uint32_t state[8], const uint32_t block[16], 
     for (size_t i = 0; i < 8; i++) {
         state[i] ^= v[i] ^ v[i + 8];
     }
-    tow_wipe(v, sizeof v);
+}
+
+void tow_blake2s_compress_portable(uint32_t state[8], const uint32_t block[16], uint32_t count,
+                                   uint32_t last) {
+    compress(state, block, count, last);
+    tow_wipe_stack_medium();
 }

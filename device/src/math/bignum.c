@@ -1,5 +1,6 @@
 #include "math/bignum.h"
 #include "core/bytes.h"
+#include "math/wide.h"
 
 void tow_bignum_load(uint32_t *out, const uint8_t *in, size_t size) {
     for (; size >= 4; size -= 4) {
@@ -46,7 +47,7 @@ uint32_t tow_bignum_add_product_portable(uint32_t *sum, const uint32_t *in, size
                                          uint32_t factor) {
     uint32_t carry = 0;
     for (size_t i = 0; i < count; i++) {
-        uint64_t total = (uint64_t)in[i] * factor + sum[i] + carry;
+        uint64_t total = tow_wide_product(in[i], factor) + sum[i] + carry;
         sum[i] = (uint32_t)total;
         carry = (uint32_t)(total >> 32);
     }

@@ -1,7 +1,6 @@
 /*
  * Numbers of `count` 32-bit words, least significant first. `count` is 1 to 255. No branch or
- * address here depends on the value of a word. The C twins are as constant-time as the 64-bit
- * product that the compiler gives them, which on Cortex-M3, for one, ends early.
+ * address here depends on the value of a word.
  */
 #ifndef TOW_MATH_BIGNUM_H
 #define TOW_MATH_BIGNUM_H

@@ -1,11 +1,12 @@
 #include "core/bytes.h"
 #include "core/stack.h"
 #include "math/modp_kernel.h"
+#include "math/wide.h"
 
 /* sum += a * b over four words. Returns the fifth. */
 static uint32_t multiply_add(uint32_t sum[4], const uint32_t a[4], uint32_t b, uint32_t carry) {
     for (size_t i = 0; i < 4; i++) {
-        uint64_t column = (uint64_t)a[i] * b + sum[i] + carry;
+        uint64_t column = tow_wide_product(a[i], b) + sum[i] + carry;
         sum[i] = (uint32_t)column;
         carry = (uint32_t)(column >> 32);
     }

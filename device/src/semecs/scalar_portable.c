@@ -1,5 +1,7 @@
 #include "core/bytes.h"
 #include "core/flash.h"
+#include "core/stack.h"
+#include "math/wide.h"
 #include "semecs/scalar_kernel.h"
 
 /* -1/L mod 2^32 */
@@ -12,7 +14,7 @@ static const uint32_t order[8] TOW_FLASH = {0x5cf5d3ed, 0x5812631a, 0xa2f79cd6, 
 static uint32_t add_multiple_of_order(uint32_t sum[8], uint32_t factor) {
     uint64_t carry = 0;
     for (size_t i = 0; i < 8; i++) {
-        carry += (uint64_t)factor * tow_flash_u32(&order[i]) + sum[i];
+        carry += tow_wide_product(factor, tow_flash_u32(&order[i])) + sum[i];
         sum[i] = (uint32_t)carry;
         carry >>= 32;
     }
@@ -35,7 +37,8 @@ static void multiply(uint32_t product[16], const uint8_t *a, const uint8_t *b) {
     for (size_t i = 0; i < 8; i++) {
         uint64_t carry = 0;
         for (size_t j = 0; j < 8; j++) {
-            carry += (uint64_t)tow_load32_le(a + 4 * i) * tow_load32_le(b + 4 * j) + product[i + j];
+            carry += tow_wide_product(tow_load32_le(a + 4 * i), tow_load32_le(b + 4 * j)) +
+                     product[i + j];
             product[i + j] = (uint32_t)carry;
             carry >>= 32;
         }
@@ -43,7 +46,7 @@ static void multiply(uint32_t product[16], const uint8_t *a, const uint8_t *b) {
     }
 }
 
-void tow_scalar_mul_add_portable(uint32_t sum[8], const uint8_t a[32], const uint32_t b[8],
+static TOW_NOINLINE void mul_add(uint32_t sum[8], const uint8_t a[32], const uint32_t b[8],
                                  uint32_t work[16]) {
     uint64_t carry = 0;
     multiply(work, a, (const uint8_t *)b);
@@ -63,4 +66,10 @@ void tow_scalar_mul_add_portable(uint32_t sum[8], const uint8_t a[32], const uin
     /* The bits from 252 up are the quotient by L, or one more, which leaves the sum negative. */
     subtract_multiple_of_order(sum, (top + (uint32_t)carry) << 4 | sum[7] >> 28);
     add_multiple_of_order(sum, sum[7] >> 31);
+}
+
+void tow_scalar_mul_add_portable(uint32_t sum[8], const uint8_t a[32], const uint32_t b[8],
+                                 uint32_t work[16]) {
+    mul_add(sum, a, b, work);
+    tow_wipe_stack_medium();
 }
