@@ -12,6 +12,7 @@ import (
 type result struct {
 	Core         string  `json:"core"`
 	Name         string  `json:"case"`
+	Table        string  `json:"table,omitempty"`
 	PeerOpt      string  `json:"peer_optimisation,omitempty"`
 	Cycles       uint64  `json:"cycles"`
 	Baseline     string  `json:"baseline,omitempty"`

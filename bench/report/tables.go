@@ -63,20 +63,23 @@ func (c *result) row() []string {
 }
 
 func (r *report) tables() string {
-	var cores []string
+	heading := []string{"Case", "Cycles", "Speedup", "RAM", "Flash", "Less setup", "Hint", "Longest feed", "Longest step"}
+	var titles []string
 	rows := map[string][][]string{}
 	for _, c := range r.Cases {
-		if rows[c.Core] == nil {
-			cores = append(cores, c.Core)
-			rows[c.Core] = [][]string{{
-				"Case", "Cycles", "Speedup", "RAM", "Flash", "Less setup", "Hint", "Longest feed", "Longest step",
-			}}
+		title, columns := c.Core, len(heading)
+		if c.Table != "" {
+			title, columns = c.Table, slices.Index(heading, "Flash")+1
 		}
-		rows[c.Core] = append(rows[c.Core], c.row())
+		if rows[title] == nil {
+			titles = append(titles, title)
+			rows[title] = [][]string{heading[:columns]}
+		}
+		rows[title] = append(rows[title], c.row()[:columns])
 	}
 	var text strings.Builder
-	for _, core := range cores {
-		text.WriteString(table(core+", simulated", 1, rows[core]))
+	for _, title := range titles {
+		text.WriteString(table(title+", simulated", 1, rows[title]))
 	}
 	outcomes := [][]string{{"Case", "Target", "Result", "Measured"}}
 	for _, o := range r.Targets {

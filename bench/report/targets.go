@@ -13,8 +13,10 @@ import (
 type subject struct {
 	// Baselines maps a pattern for core/case to the peers whose cycles, added up, are its baseline.
 	Baselines map[string][]string `json:"baselines"`
-	Parts     []part              `json:"parts"`
-	Targets   []target            `json:"targets"`
+	// Tables maps such a pattern to the title of a table that its cases get to themselves.
+	Tables  map[string]string `json:"tables"`
+	Parts   []part            `json:"parts"`
+	Targets []target          `json:"targets"`
 }
 
 // A part is a case, less the cycles that it was measured to spend under one function.
@@ -52,6 +54,15 @@ func (r *report) apply(s subject) error {
 			return err
 		}
 	}
+	for pattern, title := range s.Tables {
+		cases, err := r.matching(pattern)
+		if err != nil {
+			return err
+		}
+		for _, c := range cases {
+			c.Table = title
+		}
+	}
 	for _, t := range s.Targets {
 		if err := r.judge(t); err != nil {
 			return err
@@ -76,15 +87,26 @@ func (r *report) addPart(p part) error {
 	return nil
 }
 
-func (r *report) compare(pattern string, peers []string) error {
+func (r *report) matching(pattern string) ([]*result, error) {
+	var cases []*result
 	for _, c := range r.Cases {
 		matched, err := path.Match(pattern, c.Core+"/"+c.Name)
 		if err != nil {
-			return fmt.Errorf("%s: %w", pattern, err)
+			return nil, fmt.Errorf("%s: %w", pattern, err)
 		}
-		if !matched {
-			continue
+		if matched {
+			cases = append(cases, c)
 		}
+	}
+	return cases, nil
+}
+
+func (r *report) compare(pattern string, peers []string) error {
+	cases, err := r.matching(pattern)
+	if err != nil {
+		return err
+	}
+	for _, c := range cases {
 		var cycles uint64
 		for _, name := range peers {
 			peer := r.find(c.Core, name)

@@ -20,3 +20,11 @@
 #define WOLFSSL_SP_4096
 #endif
 #endif
+
+#ifdef ECC_BITS
+#define NO_RSA
+#define HAVE_ECC
+#define ECC_USER_CURVES
+#define WOLFSSL_HAVE_SP_ECC
+#define SP_INT_BITS ECC_BITS
+#endif
