@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"towrope/internal/cheader"
+	"towrope/internal/eckey"
 	"towrope/internal/rsakey"
 )
 
@@ -11,7 +13,7 @@ func exportCommand() *cobra.Command {
 	var name, out string
 	command := &cobra.Command{
 		Use:     "export --key FILE",
-		Short:   "Write a public key as C arrays and a tow_rsa_key",
+		Short:   "Write a public key as C arrays and a tow_rsa_key or tow_ecdsa_key",
 		Example: "  towrope export --key signer.pub.pem --name signer_key -o signer_key.h",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -19,11 +21,16 @@ func exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			header, err := rsakey.Export(*entry.RSA, name, key.minBits)
+			var header []byte
+			if entry.EC != nil {
+				header, err = eckey.Export(*entry.EC, name)
+			} else {
+				header, err = rsakey.Export(*entry.RSA, name, key.minBits)
+			}
 			if err != nil {
 				return err
 			}
-			return writeOutput(command, out, header, []byte(rsakey.ExportMarker))
+			return writeOutput(command, out, header, []byte(cheader.Marker))
 		},
 	}
 	key.register(command)

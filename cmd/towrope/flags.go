@@ -19,7 +19,7 @@ func require(command *cobra.Command, flags ...string) {
 	}
 }
 
-// keyFlags choose one RSA key.
+// keyFlags choose one key.
 type keyFlags struct {
 	path    string
 	minBits int
@@ -31,7 +31,7 @@ func (k *keyFlags) register(command *cobra.Command) {
 	require(command, "key")
 }
 
-// load returns the first entry of the file, which in a chain is the leaf. Its RSA key is usable.
+// load returns the first entry of the file, which in a chain is the leaf. Its RSA or EC key is usable.
 func (k *keyFlags) load(command *cobra.Command) (keyfile.Entry, error) {
 	if k.minBits < hint.MinRSABits || k.minBits > hint.MaxRSABits {
 		return keyfile.Entry{}, fmt.Errorf("--min-bits is %d to %d, not %d", hint.MinRSABits, hint.MaxRSABits, k.minBits)
@@ -43,7 +43,7 @@ func (k *keyFlags) load(command *cobra.Command) (keyfile.Entry, error) {
 	if len(entries) > 1 {
 		command.PrintErrf("towrope: %s holds %d keys or certificates; using the first\n", k.path, len(entries))
 	}
-	if _, err := entries[0].Usable(k.minBits); err != nil {
+	if _, err := entries[0].Usable(k.minBits); err != nil && entries[0].EC == nil {
 		return keyfile.Entry{}, fmt.Errorf("%s: %w", k.path, err)
 	}
 	return entries[0], nil

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"towrope/hint"
+	"towrope/internal/keyfile"
 	"towrope/internal/rsakey"
 	"towrope/internal/rsasig"
 )
@@ -30,8 +31,8 @@ func hintCommand() *cobra.Command {
 	f.key.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.in, "in", "", "the signed `FILE`")
-	flags.StringVar(&f.signature, "sig", "", "`FILE` with the signature, as raw bytes")
-	flags.StringVar(&f.mode, "mode", "auto", "propagated, witness, propagated+witness, or auto for the fastest")
+	flags.StringVar(&f.signature, "sig", "", "`FILE` with the signature, as raw bytes; for ECDSA, DER or r||s")
+	flags.StringVar(&f.mode, "mode", "auto", "for RSA propagated, witness or propagated+witness; for EC short or slopes; or auto for the fastest")
 	flags.StringVar(&f.hash, "hash", "sha256", "sha256, sha384 or sha512")
 	flags.BoolVar(&f.pss, "pss", false, "the padding is PSS, not PKCS#1 v1.5")
 	flags.StringVarP(&f.out, "out", "o", "", "`FILE` for the hint, or - for standard output")
@@ -40,11 +41,11 @@ func hintCommand() *cobra.Command {
 }
 
 func (f *hintFlags) run(command *cobra.Command) error {
-	request, err := f.verifiedRequest(command)
+	entry, err := f.key.load(command)
 	if err != nil {
 		return err
 	}
-	data, err := request.Hint()
+	kind, data, err := f.hint(entry)
 	if err != nil {
 		return err
 	}
@@ -52,16 +53,24 @@ func (f *hintFlags) run(command *cobra.Command) error {
 	if err := writeOutput(command, f.out, data, data[:magicAndVersion]); err != nil {
 		return err
 	}
-	command.PrintErrf("verified; wrote a %v hint of %d bytes\n", request.Kind, len(data))
+	command.PrintErrf("verified; wrote a %v hint of %d bytes\n", kind, len(data))
 	return nil
 }
 
-func (f *hintFlags) verifiedRequest(command *cobra.Command) (*hint.RSARequest, error) {
-	scheme, err := rsasig.ParseScheme(f.hash, f.pss)
-	if err != nil {
-		return nil, err
+func (f *hintFlags) hint(entry keyfile.Entry) (hint.Kind, []byte, error) {
+	if entry.EC != nil {
+		return f.ecdsaHint(*entry.EC)
 	}
-	entry, err := f.key.load(command)
+	request, err := f.verifiedRequest(entry)
+	if err != nil {
+		return 0, nil, err
+	}
+	data, err := request.Hint()
+	return request.Kind, data, err
+}
+
+func (f *hintFlags) verifiedRequest(entry keyfile.Entry) (*hint.RSARequest, error) {
+	scheme, err := rsasig.ParseScheme(f.hash, f.pss)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"towrope/internal/eckey"
 	"towrope/internal/keyfile"
 	"towrope/internal/rsakey"
 )
@@ -26,6 +27,13 @@ func inspectCommand() *cobra.Command {
 	}
 }
 
+func describe(entry keyfile.Entry) string {
+	if entry.EC != nil {
+		return entry.Title() + "\n" + eckey.Describe(*entry.EC)
+	}
+	return rsakey.Describe(entry)
+}
+
 // inspect goes on past an unreadable entry, which is no reason to hide the rest of a bundle.
 func inspect(command *cobra.Command, path string) error {
 	entries, failures := keyfile.Load(path)
@@ -36,7 +44,7 @@ func inspect(command *cobra.Command, path string) error {
 		}
 		if entry.Err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", label, entry.Err))
-		} else if _, err := fmt.Fprintf(command.OutOrStdout(), "%s: %s", label, rsakey.Describe(entry)); err != nil {
+		} else if _, err := fmt.Fprintf(command.OutOrStdout(), "%s: %s", label, describe(entry)); err != nil {
 			return err
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"towrope/device"
 	"towrope/internal/dnsproof"
 	"towrope/internal/rsasig"
 	"towrope/semecs"
@@ -21,9 +21,6 @@ const (
 	exitBadInput    = 2
 )
 
-// version is set for a release, with -ldflags "-X main.version=...".
-var version string
-
 func main() {
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
 }
@@ -32,7 +29,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "towrope",
 		Short:         "Help small devices with public-key cryptography, without being trusted",
-		Version:       buildVersion(),
+		Version:       device.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -62,14 +59,4 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitNotVerified
 	}
 	return exitBadInput
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	if version == "" {
-		return "(devel)"
-	}
-	return version
 }

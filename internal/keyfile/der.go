@@ -13,7 +13,10 @@ import (
 // an int, and certificates with flaws that have nothing to do with their keys. encoding/asn1 ignores
 // the fields after those that a struct names.
 
-const derSequence = 0x30
+const (
+	derSequence      = 0x30
+	privateContainer = "private key"
+)
 
 var algorithmNames = map[string]string{
 	"1.2.840.113549.1.1.1":  "RSA",
@@ -79,12 +82,9 @@ func parseDER(der []byte) Entry {
 		return newEntry("public key", public.Algorithm, public.Key.Bytes)
 	case fits(der, &private):
 		defer clear(private.Key)
-		return newEntry("private key", private.Algorithm, private.Key)
-	case fits(der, &struct {
-		Version int
-		Key     []byte
-	}{}):
-		return Entry{Container: "private key", Algorithm: "ECDSA"}
+		return newEntry(privateContainer, private.Algorithm, private.Key)
+	case fits(der, &ecPrivateKey{}):
+		return parseSEC1(nil, der)
 	}
 	entry := parsePKCS1(der)
 	if errors.Is(entry.Err, errDamaged) {
@@ -98,11 +98,17 @@ func newEntry(container string, algorithm pkix.AlgorithmIdentifier, key []byte) 
 	if !known {
 		name = "of type " + algorithm.Algorithm.String()
 	}
-	var entry Entry
-	if name == "RSA" || name == "RSA-PSS" {
+	entry := Entry{Algorithm: name}
+	switch {
+	case name == "RSA" || name == "RSA-PSS":
 		entry = parsePKCS1(key)
+		entry.Algorithm, entry.PSSOnly = name, name == "RSA-PSS"
+	case name == "ECDSA" && container == privateContainer:
+		entry = parseSEC1(algorithm.Parameters.FullBytes, key)
+	case name == "ECDSA":
+		entry = parseEC(algorithm.Parameters.FullBytes, key, false)
 	}
-	entry.Container, entry.Algorithm, entry.PSSOnly = container, name, name == "RSA-PSS"
+	entry.Container = container
 	return entry
 }
 
@@ -115,7 +121,7 @@ func parsePKCS1(der []byte) Entry {
 	}
 	container := "public key"
 	if len(fields) >= privateFields {
-		container, fields = "private key", fields[1:1+publicFields]
+		container, fields = privateContainer, fields[1:1+publicFields]
 	}
 	var n, e *big.Int
 	switch {

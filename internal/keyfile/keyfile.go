@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"towrope/hint"
@@ -22,8 +23,17 @@ type Entry struct {
 	Subject   string // of a certificate; anyone's text
 	Algorithm string // such as "RSA" or "Ed25519"
 	RSA       *hint.RSAKey
+	EC        *ECKey
 	PSSOnly   bool  // the key is marked for RSA-PSS signatures alone
 	Err       error // why the entry cannot be read
+}
+
+// Title says what the entry is, in text that is safe for a terminal.
+func (e Entry) Title() string {
+	if e.Subject == "" {
+		return e.Container
+	}
+	return e.Container + " " + strconv.QuoteToGraphic(e.Subject)
 }
 
 // Load returns the entries of a file, of which there is at least one.
@@ -55,6 +65,9 @@ func Parse(data []byte) ([]Entry, error) {
 			return []Entry{entry}, nil
 		}
 	}
+	if entry, found := parseBarePoint(data, text); found {
+		return []Entry{entry}, nil
+	}
 	switch text = bytes.TrimSpace(text); {
 	case len(text) == 0:
 		return nil, errors.New("the file is empty")
@@ -73,8 +86,10 @@ func (e Entry) Usable(minBits int) (hint.RSAKey, error) {
 	switch {
 	case e.Err != nil:
 		return hint.RSAKey{}, e.Err
+	case e.EC != nil:
+		return hint.RSAKey{}, errors.New("the key is ECDSA, not RSA")
 	case e.RSA == nil:
-		return hint.RSAKey{}, fmt.Errorf("the key is %s, not RSA", e.Algorithm)
+		return hint.RSAKey{}, fmt.Errorf("the key is %s, not RSA, P-256 or P-384", e.Algorithm)
 	}
 	if err := e.RSA.Check(); err != nil {
 		return hint.RSAKey{}, err

@@ -41,10 +41,7 @@ func fastest(key hint.RSAKey) hint.Kind {
 
 // Describe says what an entry is, which modes it allows, and what their hints cost.
 func Describe(entry keyfile.Entry) string {
-	title := entry.Container
-	if entry.Subject != "" {
-		title += " " + strconv.QuoteToGraphic(entry.Subject) // it may hold terminal escapes
-	}
+	title := entry.Title()
 	key, err := entry.Usable(hint.MinRSABits)
 	if err != nil {
 		return fmt.Sprintf("%s\n  no mode is allowed: %v\n", title, err)

@@ -116,7 +116,7 @@ func TestTheWrongKindOfKeyFileGetsAdvice(t *testing.T) {
 		"SSH, RFC 4716":         {[]byte("---- BEGIN SSH2 PUBLIC KEY ----\nAAAA\n"), "ssh-keygen -e"},
 		"SSH private":           {replace(k.pkcs8, "PRIVATE", "OPENSSH PRIVATE"), "ssh-keygen -e"},
 		"JWK":                   {[]byte(`{"kty":"RSA"}`), "JSON Web Key"},
-		"EC":                    {publicOf("-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:P-256"), "an EC key"},
+		"another curve":         {publicOf("-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:P-521"), "neither P-256"},
 		"Ed25519":               {publicOf("-algorithm", "ED25519"), "an Ed25519 key"},
 		"X25519":                {publicOf("-algorithm", "X25519"), "unknown algorithm"},
 		"request":               {replace(k.certificate, "CATE", "CATE REQUEST"), "'CERTIFICATE REQUEST'"},

@@ -3,10 +3,11 @@
 #include "commands/commands.h"
 #include <stdio.h>
 #include <string.h>
-
-#define VERSION "0.1.0"
+#include <tow/version.h>
 
 static const command *const commands[] = {&verify_command,
+                                          &keygen_command,
+                                          &sign_command,
                                           &encrypt_command,
                                           &prime_command,
                                           &resolve_command,
@@ -63,7 +64,7 @@ int main(int argc, char **argv) {
         return EXIT_DONE;
     }
     if (strcmp(first, "--version") == 0) {
-        puts("tow-device " VERSION);
+        puts("tow-device " TOW_VERSION);
         return EXIT_DONE;
     }
     return run_command(argc - 1, argv + 1);

@@ -1,8 +1,7 @@
 #include "rsa_modes.h"
 
 #include "report.h"
-
-enum { AUTO_CHOICE = TOW_RSA_PROPAGATED_WITNESS + 1 };
+#include <string.h>
 
 const char *rsa_mode_name(tow_rsa_mode mode) {
     static const char *const names[] = {"unaided", "propagated", "witness", "propagated+witness"};
@@ -10,12 +9,20 @@ const char *rsa_mode_name(tow_rsa_mode mode) {
 }
 
 unsigned rsa_modes_option(const arguments *args) {
-    const int choice = option_choice(args, "mode", AUTO_CHOICE);
-    return choice == AUTO_CHOICE ? TOW_RSA_AUTO : TOW_RSA_ONLY(choice);
+    const char *name = option_text(args, "mode");
+    if (name == NULL || strcmp(name, "auto") == 0) {
+        return TOW_RSA_AUTO;
+    }
+    for (tow_rsa_mode mode = TOW_RSA_UNAIDED; mode <= TOW_RSA_PROPAGATED_WITNESS; mode++) {
+        if (strcmp(name, rsa_mode_name(mode)) == 0) {
+            return TOW_RSA_ONLY(mode);
+        }
+    }
+    fail("--mode %s is for EC keys; an RSA key takes one of " RSA_MODE_CHOICES, name);
 }
 
 void rsa_report_fallback(const tow_rsa_outcome *outcome) {
-    if (outcome->mode == TOW_RSA_UNAIDED && outcome->help != TOW_OK) {
-        notice("fell back to unaided: %s", tow_status_text(outcome->help));
+    if (outcome->mode == TOW_RSA_UNAIDED) {
+        report_fallback(outcome->help);
     }
 }

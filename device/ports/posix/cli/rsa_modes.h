@@ -5,7 +5,6 @@
 #include "options.h"
 #include <tow/rsa_assisted.h>
 
-/* In the order of tow_rsa_mode. */
 #define RSA_MODE_CHOICES "unaided|propagated|witness|propagated+witness|auto"
 
 const char *rsa_mode_name(tow_rsa_mode mode);

@@ -5,6 +5,8 @@
 #include "../cli/options.h"
 
 extern const command verify_command;
+extern const command keygen_command;
+extern const command sign_command;
 extern const command encrypt_command;
 extern const command prime_command;
 extern const command resolve_command;

@@ -1,141 +1,53 @@
 #include "../cli/hash_option.h"
 #include "../cli/helper_options.h"
 #include "../cli/report.h"
-#include "../cli/rsa_modes.h"
 #include "../formats/prime_file.h"
 #include "../formats/rsa_key_file.h"
-#include "../formats/signature_file.h"
 #include "../system/files.h"
 #include "commands.h"
+#include "verify.h"
 #include <stdio.h>
 
-/* A claim, with all that it points to. */
-typedef struct {
-    tow_rsa_claim claim;
-    rsa_public_key rsa;
-    signature_file signature;
-    hash_state hash_state;
-    tow_hash hash;
-    uint8_t digest[TOW_HASH_MAX_SIZE];
-    tow_rsa_pss pss;
-    uint8_t pss_buffer[TOW_RSA_MAX_SIZE];
-} signed_input;
-
-static tow_hash_id choose_hash(const rsa_public_key *rsa, const arguments *args) {
-    if (rsa->pss_only && !option_given(args, "pss")) {
-        fail("this is an RSA-PSS key, which makes only PSS signatures; add --pss");
-    }
-    if (rsa->pss_hash == 0) {
-        return hash_option(args, TOW_SHA256);
-    }
-    if (hash_option(args, rsa->pss_hash) != rsa->pss_hash) {
-        fail("this RSA-PSS key allows only --hash sha%zu", 8 * tow_hash_size(rsa->pss_hash));
-    }
-    return rsa->pss_hash;
-}
-
-static int choose_salt_size(const rsa_public_key *rsa, const arguments *args) {
-    const long size = option_number(args, "salt-size", 0, TOW_RSA_MAX_SIZE, -1);
-    if (size < 0) {
-        return TOW_RSA_SALT_AT_LEAST(rsa->min_salt_size);
-    }
-    if (size < rsa->min_salt_size) {
-        fail("this RSA-PSS key needs a salt of at least %d bytes; raise --salt-size, or leave it "
-             "out",
-             rsa->min_salt_size);
-    }
-    return (int)size;
-}
-
-static void read_claim(signed_input *in, const arguments *args) {
-    const tow_hash_id hash = choose_hash(&in->rsa, args);
-    const int salt_size = choose_salt_size(&in->rsa, args);
-    signature_file_load(&in->signature, option_text(args, "sig"));
-    in->hash = hash_engine(&in->hash_state, hash);
-    hash_file(in->digest, &in->hash, option_text(args, "in"));
-    tow_rsa_pss_init(&in->pss, &in->hash, salt_size, in->pss_buffer, sizeof in->pss_buffer);
-    in->claim = (tow_rsa_claim){
-        .key = &in->rsa.key,
-        .hash = hash,
-        .digest = in->digest,
-        .digest_size = tow_hash_size(hash),
-        .signature = in->signature.data,
-        .signature_size = in->signature.size,
-        .pss = option_given(args, "pss") ? &in->pss : NULL,
-    };
-}
-
-static unsigned choose_modes(const rsa_public_key *rsa, const arguments *args) {
-    const unsigned modes = rsa_modes_option(args);
+bool verify_has_help(const arguments *args, bool can_do_without) {
     const bool has_help = option_given(args, "helper") || option_given(args, "hint");
-    if ((modes & TOW_RSA_ONLY(TOW_RSA_UNAIDED)) != 0) {
-        return has_help ? modes : TOW_RSA_ONLY(TOW_RSA_UNAIDED);
-    }
-    if (modes != TOW_RSA_ONLY(TOW_RSA_WITNESS)) {
-        rsa_key_require_factor(rsa, "witness or unaided");
-    }
-    if (!has_help) {
+    if (!has_help && !can_do_without) {
         fail("--mode %s needs --helper HOST:PORT or --hint FILE", option_text(args, "mode"));
     }
-    return modes;
+    return has_help;
 }
 
-static tow_status verify_with_hint_file(tow_rsa_outcome *outcome, const tow_rsa_claim *claim,
-                                        const tow_rsa_options *options, const char *path) {
+der_span verify_read_hint(const arguments *args) {
     /* Longer than any hint, so a file that is cut here still reads as too long. */
     static uint8_t hint[UINT16_MAX];
-    const size_t size = file_read("hint", path, hint, sizeof hint);
-    return tow_rsa_verify_stored(outcome, claim, options, hint, size);
+    return (der_span){hint, file_read("hint", option_text(args, "hint"), hint, sizeof hint)};
 }
 
-static int report(tow_status verdict, const tow_rsa_outcome *outcome, const signed_input *in) {
-    rsa_report_fallback(outcome);
-    if (verdict == TOW_OK) {
-        printf("verified (%s)\n", rsa_mode_name(outcome->mode));
-        return EXIT_DONE;
-    }
-    if (verdict == TOW_ERR_SIGNATURE_LENGTH) {
-        notice("%s: it must have %u bytes", tow_status_text(verdict), (unsigned)in->rsa.info.size);
-    } else {
-        notice("%s", tow_status_text(verdict));
-    }
-    printf("not verified (%s)\n", rsa_mode_name(outcome->mode));
-    return EXIT_REFUSED;
+int verify_conclude(tow_status verdict, const char *mode) {
+    printf("%s (%s)\n", verdict == TOW_OK ? "verified" : "not verified", mode);
+    return verdict == TOW_OK ? EXIT_DONE : EXIT_REFUSED;
 }
 
 static int run(const arguments *args) {
     option_excludes(args, "helper", "hint");
     option_needs(args, "salt-size", "pss");
-
-    signed_input in = {.rsa = rsa_key_load(args)};
-    helper_list list;
-    tow_prime prime;
-    uint32_t work[TOW_RSA_WORK_WORDS(TOW_RSA_MAX_BITS)];
-    tow_rsa_options options = {.modes = choose_modes(&in.rsa, args),
-                               .work = work,
-                               .work_words = sizeof work / sizeof *work};
-    options.helpers = helper_list_open(&list, args);
-    read_claim(&in, args);
-    if ((options.modes & TOW_RSA_WITNESSED) != 0) {
-        prime_obtain(&prime, args);
-        options.prime = &prime;
+    const char *path = option_text(args, "key");
+    const public_key found = key_file_load(path);
+    if (found.algorithm == KEY_EC) {
+        return verify_ecdsa(args, &found);
     }
-
-    tow_rsa_outcome outcome = {TOW_RSA_UNAIDED, TOW_OK};
-    const char *hint = option_text(args, "hint");
-    const tow_status verdict = hint != NULL && options.modes != TOW_RSA_ONLY(TOW_RSA_UNAIDED)
-                                   ? verify_with_hint_file(&outcome, &in.claim, &options, hint)
-                                   : tow_rsa_verify(&outcome, &in.claim, &options);
-    tow_wipe(&prime, sizeof prime);
-    helper_list_report(&list);
-    return report(verdict, &outcome, &in);
+    if (found.algorithm != KEY_RSA && found.algorithm != KEY_RSA_PSS) {
+        fail("the key file '%s' holds %s; give an RSA or EC key", path,
+             key_algorithm_phrase(found.algorithm));
+    }
+    return verify_rsa(args, &found);
 }
 
 static const option options[] = {
-    RSA_KEY_OPTION,
+    {"key", "PUB", REQUIRED, "a public key or a certificate, as PEM or DER; or a bare EC point"},
     {"in", "FILE", REQUIRED, "the data that was signed; - for standard input"},
-    {"sig", "FILE", REQUIRED, "the signature, as raw bytes"},
-    {"mode", RSA_MODE_CHOICES, REQUIRED, "auto picks the fastest, and falls back to unaided"},
+    {"sig", "FILE", REQUIRED, "the signature, as raw bytes; for ECDSA, DER or r||s"},
+    {"mode", "unaided|propagated|witness|propagated+witness|short|slopes|auto", REQUIRED,
+     "auto picks the fastest, and falls back to unaided"},
     {"hash", HASH_CHOICES, OPTIONAL, "the signature's hash (default sha256)"},
     {"pss", NULL, OPTIONAL, "the padding is PSS, not PKCS#1 v1.5"},
     {"salt-size", "BYTES", OPTIONAL, "insist on this length of PSS salt (default: any)"},
@@ -150,7 +62,7 @@ static const option options[] = {
 
 const command verify_command = {
     "verify",
-    "Verify an RSA signature",
+    "Verify an RSA or ECDSA signature",
     "Exit status: 0 verified, 1 not verified, 2 bad usage or input.",
     options,
     run,

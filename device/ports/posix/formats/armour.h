@@ -1,4 +1,4 @@
-/* Binary data saved as text: base64, and PEM (RFC 7468). */
+/* Binary data saved as text: hex, base64 and PEM (RFC 7468). */
 #ifndef POSIX_ARMOUR_H
 #define POSIX_ARMOUR_H
 
@@ -14,6 +14,12 @@ char *armour_text(uint8_t *data, size_t size);
 
 /* Decodes in place, skipping white space. Returns the size, or 0 if the text is not base64. */
 size_t armour_decode_base64(char *text);
+
+/* The same for hex, with or without colons. It leaves other text as it was. */
+size_t armour_decode_hex(char *text);
+
+/* Writes a PEM block, and returns its length. `out` needs 2 * (size + the label's) + 40 bytes. */
+size_t armour_encode(char *out, const char *label, const uint8_t *data, size_t size);
 
 typedef struct {
     const char *label;

@@ -3,6 +3,7 @@
 #include "../cli/report.h"
 #include "../system/files.h"
 #include "armour.h"
+#include "ec_key_file.h"
 #include <string.h>
 
 /* Enough to recognise a whole CA bundle, and to say so. */
@@ -13,11 +14,11 @@
 #define SSH_KEY "is an SSH key; convert it with `ssh-keygen -e -m PKCS8 -f FILE > pub.pem`"
 #define DAMAGED "is damaged or cut short: its DER is not a valid public key or certificate"
 
-__attribute__((noreturn)) static void refuse(const char *path, const char *problem) {
+void key_file_refuse(const char *path, const char *problem) {
     fail("the key file '%s' %s", path, problem);
 }
 
-static key_algorithm identify(der_span oid) {
+key_algorithm key_algorithm_of(der_span oid) {
     const der_span known[KEY_UNKNOWN] = {
         [KEY_RSA] = DER_LITERAL("\x2A\x86\x48\x86\xF7\x0D\x01\x01\x01"),
         [KEY_RSA_PSS] = DER_LITERAL("\x2A\x86\x48\x86\xF7\x0D\x01\x01\x0A"),
@@ -49,7 +50,7 @@ static bool read_spki(public_key *key, der_span fields) {
     if (!der_take_algorithm(&fields, &oid, &key->parameters)) {
         return false;
     }
-    key->algorithm = identify(oid);
+    key->algorithm = key_algorithm_of(oid);
     return der_take_bits(&fields, &key->key) && fields.size == 0;
 }
 
@@ -84,19 +85,19 @@ static public_key read_der(const char *path, der_span der) {
     der_span rest = der;
     der_span fields;
     if (!der_take(&rest, DER_SEQUENCE, &fields)) {
-        refuse(path, DAMAGED);
+        key_file_refuse(path, DAMAGED);
     }
     if (rest.size != 0) {
-        refuse(path, "has extra bytes after its key; give one key, and nothing else");
+        key_file_refuse(path, "has extra bytes after its key; give one key, and nothing else");
     }
     if (is_private(fields)) {
-        refuse(path, PRIVATE_KEY);
+        key_file_refuse(path, PRIVATE_KEY);
     }
     if (read_spki(&key, fields) || read_certificate(&key, fields)) {
         return key;
     }
     if (!der_take(&fields, DER_INTEGER, NULL)) {
-        refuse(path, DAMAGED);
+        key_file_refuse(path, DAMAGED);
     }
     return (public_key){KEY_RSA, {NULL, 0}, der}; /* PKCS#1 */
 }
@@ -108,10 +109,10 @@ static bool holds_public_key(const char *label) {
 
 __attribute__((noreturn)) static void refuse_label(const char *path, const char *label) {
     if (strcmp(label, "OPENSSH PRIVATE KEY") == 0) {
-        refuse(path, SSH_KEY);
+        key_file_refuse(path, SSH_KEY);
     }
     if (strstr(label, "PRIVATE KEY") != NULL && strstr(label, "PGP") == NULL) {
-        refuse(path, PRIVATE_KEY);
+        key_file_refuse(path, PRIVATE_KEY);
     }
     fail("the key file '%s' holds a PEM block of type '%.40s'; give a PUBLIC KEY or a CERTIFICATE",
          path, label);
@@ -123,7 +124,7 @@ static public_key read_pem(const char *path, pem_block block, char *text) {
     size_t count = 0;
     do {
         if (block.body == NULL) {
-            refuse(path, "is cut short: a BEGIN line has no matching END line");
+            key_file_refuse(path, "is cut short: a BEGIN line has no matching END line");
         }
         if (holds_public_key(block.label)) {
             body = block.body;
@@ -141,7 +142,8 @@ static public_key read_pem(const char *path, pem_block block, char *text) {
     }
     const size_t size = armour_decode_base64(body);
     if (size == 0) {
-        refuse(path, "is damaged: the text between BEGIN and END is not base64; copy it again");
+        key_file_refuse(path,
+                        "is damaged: the text between BEGIN and END is not base64; copy it again");
     }
     return read_der(path, (der_span){(const uint8_t *)body, size});
 }
@@ -154,32 +156,50 @@ static public_key read_text(const char *path, char *text) {
     }
     if (strstr(text, "ssh-") != NULL || strstr(text, "ecdsa-sha2-") != NULL ||
         strstr(text, "BEGIN SSH2") != NULL) {
-        refuse(path, SSH_KEY);
+        key_file_refuse(path, SSH_KEY);
     }
     if (strstr(text, "\"kty\"") != NULL) {
-        refuse(path, "is a JSON Web Key; export it as PEM");
+        key_file_refuse(path, "is a JSON Web Key; export it as PEM");
     }
-    const size_t size = armour_decode_base64(text);
+    size_t size = armour_decode_hex(text);
+    if (size == 0) {
+        size = armour_decode_base64(text);
+    }
+    public_key point;
+    if (ec_point_recognise(&point, (der_span){(const uint8_t *)text, size})) {
+        return point;
+    }
     if (size == 0 || text[0] != DER_SEQUENCE) {
-        refuse(path, "is neither PEM nor DER; give a public key or a certificate");
+        key_file_refuse(path, "is neither PEM nor DER; give a public key, a certificate or a point "
+                              "on P-256 or P-384");
     }
     return read_der(path, (der_span){(const uint8_t *)text, size});
 }
 
 /* A SEQUENCE's tag is also the digit 0, with which a line of text above the armour may start. */
-static bool is_der(der_span file) {
+bool key_file_is_der(der_span file) {
     const bool long_form = file.size > 1 && (file.data[1] & 0xFC) == 0x80;
     return file.data[0] == DER_SEQUENCE && (long_form || der_take_last(&file, DER_SEQUENCE, NULL));
 }
 
+der_span key_file_read(const char *path, uint8_t *data, size_t limit) {
+    const der_span file = {data, file_read("key", path, data, limit + 1)};
+    if (file.size == 0) {
+        key_file_refuse(path, "is empty");
+    }
+    if (file.size > limit) {
+        fail("the key file '%s' is over %zu KiB, too large to be a key", path, limit >> 10);
+    }
+    return file;
+}
+
 public_key key_file_load(const char *path) {
     static uint8_t data[MAX_FILE_SIZE + 1];
-    const der_span file = {data, file_read("key", path, data, sizeof data)};
-    if (file.size == 0) {
-        refuse(path, "is empty");
+    const der_span file = key_file_read(path, data, MAX_FILE_SIZE);
+    public_key point;
+    if (ec_point_recognise(&point, file)) {
+        return point;
     }
-    if (file.size > MAX_FILE_SIZE) {
-        refuse(path, "is over 1 MiB, too large to be a key");
-    }
-    return is_der(file) ? read_der(path, file) : read_text(path, armour_text(data, file.size));
+    return key_file_is_der(file) ? read_der(path, file)
+                                 : read_text(path, armour_text(data, file.size));
 }

@@ -1,4 +1,4 @@
-/* Finds the one public key in a file: PEM, DER or bare base64; SPKI, PKCS#1 or a certificate. */
+/* Finds the one public key in a file: SPKI, PKCS#1, a certificate or a point, as bytes or text. */
 #ifndef POSIX_KEY_FILE_H
 #define POSIX_KEY_FILE_H
 
@@ -18,5 +18,11 @@ public_key key_file_load(const char *path);
 
 /* "an EC key", for messages. */
 const char *key_algorithm_phrase(key_algorithm algorithm);
+
+/* The parts that reading a private key shares. `data` has room for limit + 1 bytes. */
+der_span key_file_read(const char *path, uint8_t *data, size_t limit);
+bool key_file_is_der(der_span file);
+key_algorithm key_algorithm_of(der_span oid);
+__attribute__((noreturn)) void key_file_refuse(const char *path, const char *problem);
 
 #endif

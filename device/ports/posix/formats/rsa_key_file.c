@@ -1,7 +1,6 @@
 #include "rsa_key_file.h"
 
 #include "../cli/report.h"
-#include "key_file.h"
 
 enum { LOWEST_MIN_BITS = 1024, DEFAULT_MIN_BITS = 2048, DEFAULT_MIN_SALT_SIZE = 20 };
 
@@ -98,20 +97,19 @@ static void check_size(const char *path, const tow_rsa_key *key) {
     }
 }
 
-rsa_public_key rsa_key_load(const arguments *args) {
+rsa_public_key rsa_key_read(const arguments *args, const public_key *found) {
     const long min_bits =
         option_number(args, "min-bits", LOWEST_MIN_BITS, TOW_RSA_MAX_BITS, DEFAULT_MIN_BITS);
     const char *path = option_text(args, "key");
-    const public_key found = key_file_load(path);
-    if (found.algorithm != KEY_RSA && found.algorithm != KEY_RSA_PSS) {
+    if (found->algorithm != KEY_RSA && found->algorithm != KEY_RSA_PSS) {
         fail("the key file '%s' holds %s; give an RSA key", path,
-             key_algorithm_phrase(found.algorithm));
+             key_algorithm_phrase(found->algorithm));
     }
 
-    rsa_public_key rsa = {.key = read_numbers(path, found.key)};
-    rsa.pss_only = found.algorithm == KEY_RSA_PSS;
-    if (rsa.pss_only && found.parameters.size != 0) {
-        read_pss_parameters(&rsa, path, found.parameters);
+    rsa_public_key rsa = {.key = read_numbers(path, found->key)};
+    rsa.pss_only = found->algorithm == KEY_RSA_PSS;
+    if (rsa.pss_only && found->parameters.size != 0) {
+        read_pss_parameters(&rsa, path, found->parameters);
     }
     rsa.key.min_bits = (uint16_t)min_bits;
     check_size(path, &rsa.key);
@@ -120,6 +118,11 @@ rsa_public_key rsa_key_load(const arguments *args) {
         fail("the key in '%s' cannot be used: %s", path, tow_status_text(status));
     }
     return rsa;
+}
+
+rsa_public_key rsa_key_load(const arguments *args) {
+    const public_key found = key_file_load(option_text(args, "key"));
+    return rsa_key_read(args, &found);
 }
 
 void rsa_key_require_factor(const rsa_public_key *rsa, const char *alternatives) {

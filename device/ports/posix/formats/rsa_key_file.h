@@ -3,6 +3,7 @@
 #define POSIX_RSA_KEY_FILE_H
 
 #include "../cli/options.h"
+#include "key_file.h"
 #include <tow/rsa.h>
 
 #define RSA_KEY_OPTION                                                                             \
@@ -18,7 +19,8 @@ typedef struct {
     int min_salt_size;
 } rsa_public_key;
 
-/* Loads --key, or ends the program. */
+/* Takes the key that was found in --key, or loads that file too. Errors end the program. */
+rsa_public_key rsa_key_read(const arguments *args, const public_key *found);
 rsa_public_key rsa_key_load(const arguments *args);
 
 /* Ends the program unless the key's exponent allows the propagated modes. */

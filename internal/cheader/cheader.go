@@ -1,0 +1,68 @@
+// Package cheader writes a public key as a C header.
+package cheader
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Marker is how every header starts.
+const Marker = "/* Written by towrope export."
+
+var (
+	identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+	// Names that libtow and the standard headers that it includes may define.
+	reservedName = regexp.MustCompile(`^(tow|TOW)(_|$)|_t$|__|_$|^[A-Z0-9_]+_(MAX|MIN|WIDTH|C)$`)
+	// Of C and of C++, since Arduino sketches include the file too.
+	keywords = strings.Fields(`NULL alignas alignof and and_eq asm auto bitand bitor bool break case catch
+		char class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit
+		continue decltype default delete do double dynamic_cast else enum explicit export extern false float
+		for friend goto if inline int long main mutable namespace new noexcept not not_eq nullptr offsetof
+		operator or or_eq private protected public register reinterpret_cast requires restrict return short
+		signed sizeof static static_assert static_cast struct switch template this thread_local throw true
+		try typedef typeid typename typeof typeof_unqual union unsigned using virtual void volatile while
+		xor xor_eq`)
+)
+
+// Header defines one constant structure, and the arrays that it points to.
+type Header struct {
+	Comment, Include   string
+	Type, Name, Fields string // of the structure
+	Arrays             []Array
+}
+
+// Array is named after the structure, with a suffix.
+type Array struct {
+	Suffix string
+	Data   []byte
+}
+
+// Bytes returns the header's text. It refuses a name that would not compile everywhere.
+func (h Header) Bytes() ([]byte, error) {
+	name := h.Name
+	if !identifier.MatchString(name) {
+		return nil, fmt.Errorf("the name %q is not a C identifier; use a letter, then letters, digits and _", name)
+	}
+	if reservedName.MatchString(name) || slices.Contains(keywords, name) {
+		return nil, fmt.Errorf("the name %q is reserved in C, C++ or libtow; choose another", name)
+	}
+	out := fmt.Appendf(nil, "%s %s */\n", Marker, h.Comment)
+	out = fmt.Appendf(out, "#ifndef TOW_EXPORTED_%[1]s\n#define TOW_EXPORTED_%[1]s\n\n#include <%s>\n", name, h.Include)
+	for _, array := range h.Arrays {
+		out = appendArray(out, name+array.Suffix, array.Data)
+	}
+	return fmt.Appendf(out, "\nstatic const %s %s = {\n    %s,\n};\n\n#endif\n", h.Type, name, h.Fields), nil
+}
+
+func appendArray(out []byte, name string, data []byte) []byte {
+	const bytesPerLine = 16
+	out = fmt.Appendf(out, "\nstatic const uint8_t %s[%d] = {\n", name, len(data))
+	for line := range slices.Chunk(data, bytesPerLine) {
+		items := bytes.ReplaceAll(fmt.Appendf(nil, "% #x", line), []byte(" "), []byte(", "))
+		out = fmt.Appendf(out, "    %s,\n", items)
+	}
+	return append(out, "};\n"...)
+}
