@@ -1,10 +1,11 @@
 /* SHA-256 (FIPS 180-4). */
 #include "core/bytes.h"
+#include "hash/sha256_kernel.h"
 #include "hash/sha_common.h"
 #include <tow/hash.h>
 #include <tow/platform.h>
 
-static const uint32_t round_constants[64] TOW_FLASH = {
+const uint32_t tow_sha256_constants[64] TOW_FLASH = {
     0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
     0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
     0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
@@ -22,7 +23,7 @@ static uint32_t expand(const uint32_t schedule[16], size_t round) {
            (tow_rotate_right(late, 17) ^ tow_rotate_right(late, 19) ^ late >> 10);
 }
 
-static void compress(void *chain, const uint8_t *block) {
+void tow_sha256_compress_portable(void *chain, const uint8_t *block) {
     uint32_t *state = chain;
     uint32_t schedule[16];
     uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
@@ -31,7 +32,7 @@ static void compress(void *chain, const uint8_t *block) {
     for (size_t round = 0; round < 64; round++) {
         uint32_t word = round < 16 ? tow_load32_be(block + 4 * round) : expand(schedule, round);
         schedule[round & 15] = word;
-        word += h + tow_flash_u32(&round_constants[round]) + (g ^ (e & (f ^ g))) +
+        word += h + tow_flash_u32(&tow_sha256_constants[round]) + (g ^ (e & (f ^ g))) +
                 (tow_rotate_right(e, 6) ^ tow_rotate_right(e, 11) ^ tow_rotate_right(e, 25));
         h = g;
         g = f;
@@ -56,7 +57,8 @@ static void compress(void *chain, const uint8_t *block) {
 }
 
 static tow_sha_parts parts_of(tow_sha256 *hash) {
-    tow_sha_parts parts = {hash->state, hash->count, hash->block, sizeof hash->block, compress};
+    tow_sha_parts parts = {hash->state, hash->count, hash->block, sizeof hash->block,
+                           tow_sha256_compress};
     return parts;
 }
 
