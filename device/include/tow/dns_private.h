@@ -70,9 +70,9 @@ typedef struct {
     uint16_t signature_size;
 } tow_dns_claim;
 
-/* The 12 words are for the key's other fields, and for alignment. */
+/* The 8 words are for the key's other fields, and for alignment. */
 #define TOW_DNS_CHECK_WORDS(verifier, words)                                                       \
-    ((sizeof(tow_dns_claim) + sizeof(verifier)) / 4 + 12 + (words))
+    ((sizeof(tow_dns_claim) + sizeof(verifier)) / 4 + 8 + (words))
 #define TOW_DNS_WITNESS_WORDS(bits) TOW_DNS_CHECK_WORDS(tow_rsa_witness, 2 * (((bits) + 31) / 32))
 #define TOW_DNS_EXACT_WORDS(bits)                                                                  \
     TOW_DNS_CHECK_WORDS(tow_rsa_exact, ((bits) + 31) / 32 + TOW_RSA_WORK_WORDS(bits))

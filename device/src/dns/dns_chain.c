@@ -95,9 +95,9 @@ static tow_status start_leg(tow_dns_chain *chain) {
 /* After each step that the validator accepts. */
 static tow_status take_stock(tow_dns_chain *chain) {
     tow_dns *dns = &chain->dns;
-    for (uint8_t verdict = TOW_DNS_SECURE; verdict <= TOW_DNS_INSECURE; verdict++) {
+    for (unsigned verdict = TOW_DNS_SECURE; verdict <= TOW_DNS_INSECURE; verdict++) {
         if (tow_dns_proves(&dns->state, verdict)) {
-            const uint8_t end[] = {TOW_DNS_STEP_END, verdict};
+            const uint8_t end[] = {TOW_DNS_STEP_END, (uint8_t)verdict};
             go_to(chain, conclude);
             return tow_dns_push(dns, end, sizeof end);
         }

@@ -1,0 +1,177 @@
+package dnsvalidator
+
+import (
+	"bytes"
+	"context"
+	"crypto"
+	"encoding/hex"
+	"math"
+	"net"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/miekg/dns"
+	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/coap"
+	"towrope/internal/dnsproof"
+	"towrope/internal/dnssec"
+	"towrope/internal/zonefile"
+	"towrope/tests/harness"
+)
+
+func response(query *dns.Msg, proof []byte, change func(*dns.Msg, *dns.OPT)) []byte {
+	reply := new(dns.Msg).SetReply(query).SetEdns0(1232, false)
+	opt := reply.IsEdns0()
+	opt.Option = []dns.EDNS0{&dns.EDNS0_LOCAL{Code: dnsproof.OptionCode, Data: proof}}
+	if change != nil {
+		change(reply, opt)
+	}
+	return must(reply.Pack())
+}
+
+func parseQuery(wire []byte) (*dns.Msg, dnsproof.Device) {
+	query := new(dns.Msg)
+	must(0, query.Unpack(wire))
+	option, _ := query.IsEdns0().Option[0].(*dns.EDNS0_LOCAL)
+	return query, must(dnsproof.ParseOption(option.Data))
+}
+
+func TestQuery(t *testing.T) {
+	t.Parallel()
+	results := caching.with("unsigned", 1).prove(cold).with("response", "").expect(t, "OK", "DNS_INCOMPLETE")
+	query, device := parseQuery(results[1].query)
+	if want := (dns.Question{Name: "www.example.com.", Qtype: dns.TypeA, Qclass: dns.ClassINET}); query.Question[0] != want ||
+		query.Id != 0x1234 || !query.RecursionDesired || query.IsEdns0().UDPSize() != 1232 {
+		t.Errorf("the query is %v", query)
+	}
+	want := dnsproof.DefaultDevice()
+	want.Algorithms &^= 1 << dns.ED25519
+	want.WantsUnsigned = true
+	want.Anchors = []dnsproof.Anchor{{Zone: dnssec.Root, Tag: root.ksk.record().KeyTag(), Algorithm: dns.RSASHA256}}
+	for _, z := range []zone{example, com, root} {
+		fingerprint := must(hex.DecodeString(z.zsk.ds(dns.SHA256).Digest))
+		want.Held = append(want.Held, dnsproof.HeldKey{Zone: dns.CountLabel(z.name), Fingerprint: [8]byte(fingerprint)})
+	}
+	if !bytes.Equal(device.Option(), want.Option()) {
+		t.Errorf("the option says %+v, want %+v", device, want)
+	}
+}
+
+func TestResponses(t *testing.T) {
+	t.Parallel()
+	query := new(dns.Msg).SetQuestion("www.example.com.", dns.TypeA)
+	query.Id = 0x1234
+	padding := &dns.EDNS0_PADDING{Padding: make([]byte, 9)}
+	s := askingWWW.with("piece", 5)
+	var want []string
+	for _, each := range []struct {
+		want   string
+		change func(*dns.Msg, *dns.OPT)
+	}{
+		{"OK", nil},
+		{"OK", func(_ *dns.Msg, opt *dns.OPT) { opt.Option = []dns.EDNS0{padding, opt.Option[0], padding} }},
+		{"PROTOCOL", func(m *dns.Msg, _ *dns.OPT) { m.Id++ }},
+		{"PROTOCOL", func(m *dns.Msg, _ *dns.OPT) { m.Response = false }},
+		{"DNS_TRUNCATED", func(m *dns.Msg, _ *dns.OPT) { m.Truncated = true }},
+		{"DNS_NO_PROOF", func(m *dns.Msg, _ *dns.OPT) { m.Rcode = dns.RcodeNameError }},
+		{"DNS_NO_PROOF", func(m *dns.Msg, _ *dns.OPT) { m.Answer = []dns.RR{must(dns.NewRR("www.example.com. A 10.0.0.1"))} }},
+		{"DNS_NO_PROOF", func(_ *dns.Msg, opt *dns.OPT) { opt.Option = []dns.EDNS0{padding} }},
+	} {
+		s, want = s.with("response", response(query, proof(cold), each.change)), append(want, each.want)
+	}
+	s.expect(t, want...)
+}
+
+// mixedChain has RSA keys above P-256 ones.
+func mixedChain(t *testing.T) *dnsproof.Chain {
+	t.Helper()
+	z := zoneWith(example.name, dns.ECDSAP256SHA256)
+	source := dnsproof.Fixed{Records: must(dnssec.NewRecords(must(zonefile.Parse(chain(underCom(com.delegate(z), z))))))}
+	question := dnsproof.Question{Name: must(dnssec.ParseName("www.example.com")), Type: dns.TypeA}
+	return must(dnsproof.Find(t.Context(), source, question, dnsproof.DefaultDevice(), time.Unix(now, 0)))
+}
+
+// hinted lets the caller change each step that has a hint.
+func hinted(found *dnsproof.Chain, device dnsproof.Device, change func(*dnsproof.Step)) []byte {
+	plan := found.Plan(device)
+	must(0, plan.AddHints(device.Modes, math.MaxInt, dnsproof.HintRequest.Compute))
+	for i := range plan.Steps {
+		if plan.Steps[i].Hint != nil && change != nil {
+			change(&plan.Steps[i])
+		}
+	}
+	return plan.Encode()
+}
+
+func spoil(mode dnsproof.Mode) func(*dnsproof.Step) {
+	return func(step *dnsproof.Step) {
+		if step.Mode == mode {
+			step.Hint[len(step.Hint)/2] ^= 1
+		}
+	}
+}
+
+func TestHintsAndModes(t *testing.T) {
+	t.Parallel()
+	found, s := mixedChain(t), askingWWW
+	device := dnsproof.DefaultDevice()
+	good, spoiled := hinted(found, device, nil), hinted(found, device, spoil(dnsproof.Slopes))
+	s.with("proof", good).with("proof", spoiled).with("proof", hinted(found, device, spoil(dnsproof.Witness))).
+		with("proof", hinted(found, device, func(step *dnsproof.Step) { step.Hint = nil })).
+		with("proof", hinted(found, device, func(step *dnsproof.Step) { step.Hint = append(step.Hint, 0) })).
+		with("proof", hinted(found, device, func(step *dnsproof.Step) { step.Mode = dnsproof.Unaided })).
+		with("modes", 1).with("proof", spoiled).with("modes", 2).with("proof", good).
+		expect(t, "OK", "HINT_REJECTED", "HINT_REJECTED", "HINT_SHORT", "HINT_LONG", "DNS_FORMAT", "OK", "MODE")
+	script{}.with("use", "small").trust(root.ksk.ds(dns.SHA256)).with("now", now).ask(www).
+		with("proof", good).prove(cold).with("modes", 0xFF).prove(cold).expect(t, "OK", "MODE", "MODE")
+}
+
+// serve answers DNS over CoAP on loopback with the proof that `prove` gives.
+func serve(t *testing.T, prove func(dnsproof.Device) []byte) string {
+	t.Helper()
+	server := must(coap.NewServer(coap.Config{
+		Limits: coap.Limits{Burst: 1, CacheBytes: coap.MinCacheBytes}, EchoKey: digest(crypto.SHA256, nil),
+		Resources: []coap.Resource{{
+			Path: "/dns", Method: codes.Code(5), Format: 553, MaxBody: 1024, MaxPending: 2,
+			Handle: func(_ context.Context, request *coap.Request) coap.Response {
+				query, device := parseQuery(request.Body)
+				return coap.Response{Code: codes.Content, Body: response(query, prove(device), nil)}
+			},
+		}},
+	}))
+	conn := must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
+	ended := make(chan error)
+	go func() { ended <- server.Serve(t.Context(), conn) }()
+	t.Cleanup(func() { harness.Check(t, <-ended) })
+	return conn.LocalAddr().String()
+}
+
+func TestResolver(t *testing.T) {
+	t.Parallel()
+	found, s := mixedChain(t), askingWWW
+	var sizes [2]atomic.Int64
+	honest := serve(t, func(device dnsproof.Device) []byte {
+		data := hinted(found, device, nil)
+		sizes[min(len(device.Held), 1)].Store(int64(len(data)))
+		return data
+	})
+	badHints := serve(t, func(device dnsproof.Device) []byte { return hinted(found, device, spoil(dnsproof.Slopes)) })
+	stubborn := serve(t, func(dnsproof.Device) []byte { return proof(toExample, address.forged(), secure) })
+	results := s.with("resolve", badHints).with("resolve", stubborn).
+		with("modes", 4).with("resolve", badHints).with("modes", 15).
+		with("budget", 9*128).with("resolve", badHints).
+		with("cache", 4).with("resolve", honest).with("resolve", honest).
+		expect(t, "OK", "SIGNATURE", "HINT_REJECTED", "DNS_BUDGET", "OK", "OK")
+	if results[0].help != "HINT_REJECTED" || results[5].help != "OK" {
+		t.Errorf("help was %s and %s", results[0].help, results[5].help)
+	}
+	if want := []string{"www.example.com. 3600 IN A 192.0.2.1"}; !slices.Equal(results[5].records, want) {
+		t.Errorf("the records are %q", results[5].records)
+	}
+	if coldSize, warmSize := sizes[0].Load(), sizes[1].Load(); warmSize == 0 || warmSize > coldSize/3 {
+		t.Errorf("the proof had %d bytes cold and %d warm", coldSize, warmSize)
+	}
+}

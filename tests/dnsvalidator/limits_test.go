@@ -1,0 +1,154 @@
+package dnsvalidator
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/miekg/dns"
+)
+
+func TestBudget(t *testing.T) {
+	t.Parallel()
+	loop := example.answer("www.example.com. CNAME www.example.com.")
+	costly := example.deny(2, fmt.Sprintf("%s.example.com. NSEC3 1 0 150 AB %[1]s", hashed("a.", 0, 0)))
+	many := address.with(func(s *set) { s.rdata = slices.Repeat([][]byte{{}}, 9000) })
+	const over = "DNS_BUDGET"
+	askingWWW.with("answer", 1<<20).
+		prove(toExample, slices.Repeat(steps{loop, fromSlot(2), example.zsk}, 70)).
+		with("chain", chain(toExample, loop)).
+		prove(toExample, slices.Repeat(steps{costly}, 16)).
+		prove(toExample, slices.Repeat(steps{example.zsk}, 3000)).
+		prove(toExample, nsec(3, "www", "x", "NS"), slices.Repeat(steps{unsignedStep(". A 10.0.0.1")}, 9000)).
+		prove(toExample, many).
+		with("chain", chain(toExample, slices.Repeat(steps{address.forged()}, 70), address.forged())).
+		with("budget", 6*128).prove(cold).with("budget", 7*128).prove(cold).
+		expect(t, over, over, over, over, over, over, over, over, "OK")
+}
+
+func TestBuffersOfEverySize(t *testing.T) {
+	t.Parallel()
+	z := zoneWith(example.name, dns.ECDSAP256SHA256)
+	whole := proof(fromAnchor, root.open(), root.answer("a. A 192.0.2.1"), secure)
+	s := trusting.ask("a A")
+	for words := 0; words < 400; words += 3 {
+		s = s.with("work", words).with("proof", whole)
+	}
+	s = s.with("bits", 1024)
+	for size := range 18 {
+		s = s.with("answer", size).with("proof", whole)
+	}
+	var statuses []string
+	for _, got := range s.run(t) {
+		statuses = append(statuses, got.status)
+	}
+	if got := slices.Compact(statuses); !slices.Equal(got, []string{"BUFFER", "OK", "BUFFER", "OK"}) {
+		t.Errorf("growing buffers gave %q", got)
+	}
+	big := zoneWith(example.name, dns.ED25519)
+	text := big.answer("www.example.com. TXT" + strings.Repeat(" "+strings.Repeat("a", 200), 3))
+	p384 := zoneWith(example.name, dns.ECDSAP384SHA384)
+	askingWWW.with("bits", 1024).prove(underCom(com.delegate(z), z)).prove(underCom(com.delegate(p384), p384)).
+		with("use", "ed25519").ask("www.example.com TXT").prove(toCom, com.delegate(big), big.open(), text, secure).
+		expect(t, "OK", "OK", "BUFFER")
+}
+
+func TestKeySetOfAnySize(t *testing.T) {
+	t.Parallel()
+	keys := example.keys(3, example.zsk)
+	for i := range 100 {
+		keys.rdata = append(keys.rdata, append([]byte{2, byte(i)}, make([]byte, 600)...))
+	}
+	askingWWW.with("bits", 1024).prove(toCom, com.delegate(example), example.ksk, keys, example.zsk, address, secure).expect(t, "OK")
+}
+
+func TestQuestions(t *testing.T) {
+	t.Parallel()
+	label := strings.Repeat("a", 63) + "."
+	longest := label + label + label + label[2:]
+	s := trusting.with("type", dns.TypeA)
+	var want []string
+	for _, name := range []string{"", "..", ".a", "a..b", `a\`, `a\25`, `a\256`, "a" + label, longest + "a", label + label + label + label[1:]} {
+		s, want = s.with("name", name).prove(), append(want, "DNS_NAME")
+	}
+	for _, name := range []string{longest, `a\.b\\c\000\255\ d`, "."} {
+		owner := dns.Fqdn(name)
+		s, want = s.with("name", name).prove(fromAnchor, root.open(), root.answer(owner+" A 192.0.2.1"), secure), append(want, "OK")
+	}
+	for _, rrtype := range []uint16{0, dns.TypeOPT, dns.TypeRRSIG, dns.TypeAXFR, dns.TypeANY} {
+		s, want = s.with("type", rrtype).prove(), append(want, "ARGUMENT")
+	}
+	s.expect(t, want...)
+}
+
+func TestHeader(t *testing.T) {
+	t.Parallel()
+	s := askingWWW
+	for _, header := range []string{"", "tx\x01\x44", "tw\x02\x44", "tw\x01\x02"} {
+		s = s.with("proof", append([]byte(header), cold.wire()[:len(header)]...))
+	}
+	s.prove(raw{9}).prove(raw{stepStart, 2, 0}).prove(fromAnchor, root.ksk, root.keys(5, root.zsk)).
+		expect(t, "DNS_INCOMPLETE", "DNS_FORMAT", "DNS_VERSION", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT")
+}
+
+// Whatever is changed or cut off, the result is bogus or else the true one.
+func TestDamageNeverChangesTheAnswer(t *testing.T) {
+	t.Parallel()
+	parts := steps{
+		fromAnchor, root.open(), root.deny(0, "*. NSEC b. CNAME").with(func(s *set) { s.labels = 0 }), root.answer("*. CNAME c.").with(func(s *set) { s.labels = 0 }).expanded("a."),
+		fromSlot(0), root.zsk, root.deny(1, hashed("c.", 0, 0)+". NSEC3 1 0 0 AB "+hashed("c.", 0, 1)+" TXT"), nodata,
+	}
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // seeded, to be repeatable
+	s := trusting.ask("a A").with("bits", 1024).prove(parts).with("chain", chain(parts))
+	for word, whole := range map[string][]byte{"proof": proof(parts), "chain": chain(parts)} {
+		for at := 0; at < len(whole); at += 1 + random.IntN(3) {
+			damaged := bytes.Clone(whole)
+			damaged[at] ^= 1 << random.IntN(8)
+			s = s.with(word, damaged)
+			if at%5 == 0 {
+				s = s.with(word, whole[:at])
+			}
+		}
+	}
+	results := s.run(t)
+	for i, got := range results {
+		if (i < 2 || got.verdict != 0) && (got.status != "DNS_NODATA" || !slices.Equal(withoutTTLs(got.records), withoutTTLs([]string{"a. CNAME c."}))) {
+			t.Errorf("validation %d gave %s %q", i+1, got.status, got.records)
+		}
+	}
+}
+
+// twin returns another key with the same tag, as two words of the modulus have changed places.
+func twin(k key) key {
+	k.public = slices.Concat(k.public[:10], k.public[12:14], k.public[10:12], k.public[14:])
+	return k
+}
+
+func TestChainSearch(t *testing.T) {
+	t.Parallel()
+	inCom := steps{toCom, com.delegate(example)}
+	mx := example.answer("www.example.com. MX 1 a.example.com.", "www.example.com. MX 1 b.example.com.")
+	naptr := example.answer(`www.example.com. NAPTR 1 1 "A" "B" "C" a.example.com.`)
+	shout := func(s *set) {
+		for _, rdata := range s.rdata {
+			s.shown = append(s.shown, bytes.ReplaceAll(rdata, []byte("example"), []byte("EXAMPLE")))
+		}
+		s.shown[0] = s.rdata[0]
+		s.shown = append(s.shown, bytes.ReplaceAll(s.rdata[0], []byte("com"), []byte("COM")))
+	}
+	askingWWW.
+		with("chain", chain(inCom, example.keys(1, example.zsk, twin(example.zsk), twin(example.ksk)), address)).
+		with("chain", chain(toExample, address.forged(), address, address.with(valid(1, 2)), address.forged())).
+		with("chain", chain(toExample, toExample, com.delegate(other), other.open(), address, nsec(2, "a", "b", "A"))).
+		ask("www.example.com MX").with("chain", chain(toExample, mx.with(shout))).
+		ask("www.example.com NAPTR").with("chain", chain(toExample, naptr.with(shout))).
+		ask(www).with("chain", chain(toExample)).
+		with("chain", chain(toExample, address.forged())).
+		with("chain", chain(toExample, address.by(other.zsk), other.open())).
+		with("chain", chain(toCom, example.open(), address)).
+		with("chain", append(chain(cold), 0)).
+		expect(t, "OK", "OK", "OK", "OK", "OK", "DNS_INCOMPLETE", "SIGNATURE", "DNS_INCOMPLETE", "DNS_INCOMPLETE", "DNS_FORMAT")
+}
