@@ -4,7 +4,8 @@ BENCH_CORES := m0plus atmega2560
 BENCH_INPUTS := $(BENCH)/inputs
 CASES :=
 
-$(BENCH_INPUTS)/written: $(wildcard bench/inputs/*.go hint/*.go internal/ecwalk/*.go) go.mod
+$(BENCH_INPUTS)/written: $(wildcard bench/inputs/*.go hint/*.go internal/ecwalk/*.go \
+		internal/dnsproof/*.go) go.mod
 	@go run ./bench/inputs $(@D)
 	@touch $@
 

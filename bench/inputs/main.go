@@ -19,7 +19,7 @@ import (
 // of any array that a case uses must make the case fail.
 type set map[string][]byte
 
-// hintName names the one input that is reported as hint bytes, and that stays in flash on AVR.
+// hintName opens the names of the inputs that are reported as hint bytes, and that stay in flash on AVR.
 const hintName = "hint"
 
 // Names that start with either of these stay in flash too. What only bench_setup reads is no input,
@@ -46,7 +46,7 @@ func (s set) asC() (header, source string) {
 		array := fmt.Sprintf("const uint8_t input_%s[%d]", name, len(s[name]))
 		array = strings.Replace(array, "input_"+setupPrefix, setupPrefix, 1)
 		declarations = append(declarations, "extern "+array+";")
-		if name == hintName || strings.HasPrefix(name, flashPrefix) || strings.HasPrefix(name, setupPrefix) {
+		if strings.HasPrefix(name, hintName) || strings.HasPrefix(name, flashPrefix) || strings.HasPrefix(name, setupPrefix) {
 			array += " TOW_FLASH"
 		}
 		values := strings.ReplaceAll(fmt.Sprintf("% #x", s[name]), " ", ",")

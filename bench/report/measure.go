@@ -73,8 +73,8 @@ func sizeOf(path string) (footprint, error) {
 		if strings.HasPrefix(symbol.Name, "input_") {
 			size.flash -= symbol.Size
 		}
-		if symbol.Name == "input_hint" {
-			size.hint = symbol.Size
+		if strings.HasPrefix(symbol.Name, "input_hint") {
+			size.hint += symbol.Size
 		}
 	}
 	return size, err
@@ -106,7 +106,7 @@ func measure(program string) (*result, error) {
 	}
 	r.Core = filepath.Base(directory)
 	r.functions = simulated.Functions
-	r.LongestFeed = r.function("tow_task_feed").Longest
+	r.LongestFeed = max(r.function("tow_task_feed").Longest, r.function("tow_dns_feed_some").Longest)
 	r.LongestStep = r.function("tow_task_step").Longest
 	r.Static, r.Hint = whole.static, whole.hint
 	r.RAM = r.Stack + r.Static + r.Heap

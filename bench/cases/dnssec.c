@@ -1,0 +1,69 @@
+/* Resolves an address from the root's anchor, with nothing cached, in short steps. */
+#include "bench.h"
+#include "core/bytes.h"
+#include "inputs.h"
+#include <tow/dns.h>
+
+#define NOW 1790000000UL
+#define TYPE_A 1
+
+static tow_prime prime;
+static tow_dns_config config;
+
+int bench_setup(void) {
+    tow_dns_config_init(&config);
+    tow_dns_use_rsa_sha256(&config);
+    tow_dns_use_rsa_witness(&config, &prime);
+#ifdef P256
+    tow_dns_use_p256_slopes(&config);
+#endif
+    return bench_draw_prime(&prime);
+}
+
+static void feed_piece(tow_dns *dns, const uint8_t *piece, size_t size) {
+    while (size > 0) {
+        size_t taken = tow_dns_feed_some(dns, piece, size);
+        piece += taken;
+        size -= taken;
+    }
+}
+
+static void feed(tow_dns *dns, const uint8_t *proof, size_t size) {
+#ifdef BENCH_PIECE_SIZE
+    uint8_t piece[BENCH_PIECE_SIZE];
+    for (size_t offset = 0; offset < size; offset += sizeof piece) {
+        size_t piece_size = tow_min_size(size - offset, sizeof piece);
+        tow_flash_copy(piece, proof + offset, piece_size);
+        feed_piece(dns, piece, piece_size);
+    }
+#else
+    feed_piece(dns, proof, size);
+#endif
+}
+
+static int has_address(const tow_dns *dns) {
+    tow_dns_cursor cursor = tow_dns_records(dns);
+    tow_dns_record record;
+    return tow_dns_next(&cursor, &record) && record.size == sizeof input_address &&
+           memcmp(record.data, input_address, sizeof input_address) == 0;
+}
+
+int bench_run(void) {
+    tow_dns dns;
+    uint32_t work[TOW_DNS_WITNESS_WORK_WORDS(2048)];
+    uint8_t answer[32];
+    const tow_dns_question question = {
+        "www.example.com", TYPE_A, TOW_DNS_TIME_EXACT,        NOW, answer,
+        sizeof answer,     work,   sizeof work / sizeof *work};
+    tow_dns_anchor anchor = {
+        (const uint8_t *)"", tow_load16_be(input_anchor), input_anchor[2], input_anchor[3], {0}};
+    memcpy(anchor.digest, input_anchor + 4, sizeof input_anchor - 4);
+    config.anchors = &anchor;
+    config.anchor_count = 1;
+
+    tow_dns_start(&dns, &config, &question);
+    feed(&dns, input_hint, sizeof input_hint);
+    feed(&dns, input_hint_rest, sizeof input_hint_rest);
+    config.anchors = NULL;
+    return bench_finish(&dns.task) && has_address(&dns);
+}
