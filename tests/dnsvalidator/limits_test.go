@@ -150,5 +150,6 @@ func TestChainSearch(t *testing.T) {
 		with("chain", chain(toExample, address.by(other.zsk), other.open())).
 		with("chain", chain(toCom, example.open(), address)).
 		with("chain", append(chain(cold), 0)).
-		expect(t, "OK", "OK", "OK", "OK", "OK", "DNS_INCOMPLETE", "SIGNATURE", "DNS_INCOMPLETE", "DNS_INCOMPLETE", "DNS_FORMAT")
+		with("chain", chain(toExample, com.deny(2, "example.com. NSEC other.com. NS DS"), nsec(2, "@", "x", "NS SOA"))).
+		expect(t, "OK", "OK", "OK", "OK", "OK", "DNS_INCOMPLETE", "SIGNATURE", "DNS_INCOMPLETE", "DNS_INCOMPLETE", "DNS_FORMAT", "DNS_NXDOMAIN")
 }

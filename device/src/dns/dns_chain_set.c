@@ -45,10 +45,25 @@ tow_status tow_dns_chain_write_key(tow_dns_chain *chain) {
     return status == TOW_PENDING ? tow_dns_push(&chain->dns, key.data, key.size) : status;
 }
 
+static int lists_soa(const tow_dns_record *nsec) {
+    size_t next_size = tow_dns_name_size(nsec->data, nsec->size);
+    const uint8_t *window = nsec->data + next_size;
+    return nsec->size - next_size > 2 && window[0] == 0 &&
+           (window[2] & 0x80 >> TOW_DNS_TYPE_SOA) != 0;
+}
+
 static int is_covered(const tow_dns_record *record, const tow_dns_rrsig *rrsig) {
+    if (record->type != rrsig->type) {
+        return 0;
+    }
     unsigned labels = tow_dns_count_labels(record->owner);
-    return record->type == rrsig->type && labels == tow_dns_count_labels(rrsig->record.owner) &&
-           tow_dns_common_labels(record->owner, rrsig->record.owner) == labels;
+    if (labels != tow_dns_count_labels(rrsig->record.owner) ||
+        tow_dns_common_labels(record->owner, rrsig->record.owner) != labels) {
+        return 0;
+    }
+    /* At a cut the parent and the child each have an NSEC record of their own. */
+    int is_apex = labels == tow_dns_count_labels(rrsig->record.data + TOW_RRSIG_SIGNER);
+    return record->type != TOW_DNS_TYPE_NSEC || lists_soa(record) == is_apex;
 }
 
 /*
