@@ -1,8 +1,8 @@
 // Package liar is a helper that lies on purpose, for the tests and the demo.
 //
 // Each lie is the strongest form of its attack: it is consistent in every way but one, so a device
-// that lacked the one check would accept it. The package follows docs/wire-formats.md on its own,
-// and takes only the parsing of requests from package hint.
+// that lacked the one check would accept it. For RSA the package follows docs/wire-formats.md on
+// its own. For ECDSA it takes the order of additions from package ecwalk, and does its own arithmetic.
 package liar
 
 import (
@@ -23,6 +23,8 @@ type Liar struct {
 	Goal *big.Int
 	// Guess is what GuessedPrime takes the device's secret prime to be.
 	Guess *big.Int
+	// Prepared, if set, is what a Server answers every request with, such as a forged ECDSA hint.
+	Prepared []byte
 }
 
 // Signature returns the signature that suits the lie best, for an attacker who also supplies that.

@@ -94,6 +94,10 @@ func (s *Server) answer(request message.Message) message.Message {
 }
 
 func (s *Server) prepareHint() error {
+	if s.hint = s.liar.Prepared; s.hint != nil {
+		s.told.Add(1)
+		return nil
+	}
 	request, err := hint.ParseRSARequest(s.request)
 	if err != nil {
 		return err

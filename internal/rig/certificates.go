@@ -28,16 +28,16 @@ func SystemBundle() []byte {
 	return nil
 }
 
-// Issued is a certificate that its issuer signed with RSA and SHA-2.
+// Issued is a certificate that its issuer signed with SHA-2.
 type Issued struct {
 	Certificate *x509.Certificate
 	Issuer      *x509.Certificate
-	Key         *rsa.PublicKey // the issuer's
+	Key         *rsa.PublicKey // the issuer's, if that is RSA
 	Hash        crypto.Hash
 	PSS         bool
 }
 
-// RSASignatures finds every such certificate whose issuer is in the same PEM bundle. It does not
+// RSASignatures finds every certificate with an RSA signature whose issuer is in the same PEM bundle. It does not
 // check the signatures.
 func RSASignatures(bundle []byte) []Issued {
 	schemes := map[x509.SignatureAlgorithm]Issued{
@@ -45,16 +45,26 @@ func RSASignatures(bundle []byte) []Issued {
 		x509.SHA384WithRSA: {Hash: crypto.SHA384}, x509.SHA384WithRSAPSS: {Hash: crypto.SHA384, PSS: true},
 		x509.SHA512WithRSA: {Hash: crypto.SHA512}, x509.SHA512WithRSAPSS: {Hash: crypto.SHA512, PSS: true},
 	}
+	return findIssued(bundle, schemes, x509.RSA)
+}
+
+// ECDSASignatures does the same for ECDSA.
+func ECDSASignatures(bundle []byte) []Issued {
+	return findIssued(bundle, map[x509.SignatureAlgorithm]Issued{
+		x509.ECDSAWithSHA256: {Hash: crypto.SHA256},
+		x509.ECDSAWithSHA384: {Hash: crypto.SHA384},
+		x509.ECDSAWithSHA512: {Hash: crypto.SHA512},
+	}, x509.ECDSA)
+}
+
+func findIssued(bundle []byte, schemes map[x509.SignatureAlgorithm]Issued, algorithm x509.PublicKeyAlgorithm) []Issued {
 	var found []Issued
 	certificates := parseCertificates(bundle)
 	for _, certificate := range certificates {
 		issued, known := schemes[certificate.SignatureAlgorithm]
 		issued.Certificate, issued.Issuer = certificate, findIssuer(certificate, certificates)
-		if !known || issued.Issuer == nil {
-			continue
-		}
-		if key, ok := issued.Issuer.PublicKey.(*rsa.PublicKey); ok {
-			issued.Key = key
+		if known && issued.Issuer != nil && issued.Issuer.PublicKeyAlgorithm == algorithm {
+			issued.Key, _ = issued.Issuer.PublicKey.(*rsa.PublicKey)
 			found = append(found, issued)
 		}
 	}

@@ -75,7 +75,7 @@ func (s *suite) spoilEachSlope(claim ecwalk.Claim) {
 }
 
 func TestEachSlopeIsChecked(t *testing.T) {
-	onCurve(t, hint.P256, func(s *suite) {
+	onBothCurves(t, func(s *suite) {
 		claim := s.goodClaim()
 		s.spoilEachSlope(claim)
 		help, first := s.honest(hint.ECDSASlopes, claim), headerSize+s.RelationSize()+s.Size

@@ -48,6 +48,17 @@ func Vectors(tb testing.TB, name string) string {
 	return filepath.Join(dir, name)
 }
 
+// Chain joins the PEM files in a folder.
+func Chain(tb testing.TB, dir string) (chain []byte) {
+	tb.Helper()
+	parts, err := filepath.Glob(filepath.Join(dir, "*.pem"))
+	Check(tb, err)
+	for _, part := range parts {
+		chain = append(append(chain, Read(tb, part)...), '\n')
+	}
+	return chain
+}
+
 // Run runs a program, and fails the test on a crash, a hang or a sanitizer's report.
 func Run(tb testing.TB, stdin []byte, program string, args ...string) rig.Result {
 	tb.Helper()

@@ -30,7 +30,7 @@ func TestHelpAndVersion(t *testing.T) {
 	harness.Expect(t, harness.Device(t, "verfiy"), badInput, "unknown command 'verfiy'")
 
 	manual := string(harness.Read(t, filepath.Join(harness.Root(t), "docs", "tow-device.md")))
-	for _, command := range []string{"verify", "encrypt", "prime"} {
+	for _, command := range []string{"verify", "keygen", "sign", "encrypt", "prime"} {
 		result := harness.Device(t, command, "--help")
 		harness.Expect(t, result, 0, "Usage: tow-device "+command)
 		for word := range strings.FieldsSeq(result.Stdout) {

@@ -123,14 +123,7 @@ func TestCertificateChains(t *testing.T) {
 	harness.Check(t, err)
 	var all []rig.Issued
 	for _, path := range cases {
-		dir := filepath.Dir(path)
-		parts, err := filepath.Glob(filepath.Join(dir, "*.pem"))
-		harness.Check(t, err)
-		var chain []byte
-		for _, part := range parts {
-			chain = slices.Concat(chain, harness.Read(t, part), []byte("\n"))
-		}
-		found := rig.RSASignatures(chain)
+		found := rig.RSASignatures(harness.Chain(t, filepath.Dir(path)))
 		if listed := countRSAWithSHA2(harness.Read(t, path)); len(found) < listed {
 			t.Errorf("%s lists %d signatures, but %d were found", path, listed, len(found))
 		}

@@ -7,7 +7,8 @@
  *
  * Each helper gets the CoAP client's whole deadline: set its `timing` to what you can wait. One
  * that timed out is then left alone for `rest_ms`, so a dead list costs that wait only now and
- * then. Most callers only set a list up, and hand it to tow/rsa_assisted.h.
+ * then. Most callers only set a list up, and hand it to tow/rsa_assisted.h or
+ * tow/ecdsa_assisted.h.
  */
 #ifndef TOW_HELPER_H
 #define TOW_HELPER_H
