@@ -8,23 +8,30 @@ import (
 
 	"towrope/internal/eckey"
 	"towrope/internal/keyfile"
+	"towrope/internal/packfile"
 	"towrope/internal/rsakey"
+	"towrope/internal/safefile"
 )
 
+const maxInspected = 16 << 20
+
 func inspectCommand() *cobra.Command {
-	return &cobra.Command{
+	var packs packFlags
+	command := &cobra.Command{
 		Use:     "inspect FILE...",
-		Short:   "Say which modes each key or certificate allows, and their cost in bytes",
+		Short:   "Say which modes a key or certificate allows, or print a SenML pack, signed or not",
 		Example: "  towrope inspect /etc/ssl/certs/ca-certificates.crt",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
 			var failures error
 			for _, path := range paths {
-				failures = errors.Join(failures, inspect(command, path))
+				failures = errors.Join(failures, inspect(command, path, packs))
 			}
 			return failures
 		},
 	}
+	packs.register(command)
+	return command
 }
 
 func describe(entry keyfile.Entry) string {
@@ -35,8 +42,21 @@ func describe(entry keyfile.Entry) string {
 }
 
 // inspect goes on past an unreadable entry, which is no reason to hide the rest of a bundle.
-func inspect(command *cobra.Command, path string) error {
-	entries, failures := keyfile.Load(path)
+func inspect(command *cobra.Command, path string, packs packFlags) error {
+	data, err := safefile.Read(path, maxInspected)
+	defer clear(data)
+	switch {
+	case err != nil:
+		return err
+	case packfile.Resembles(data):
+		return packs.inspect(command, path, data)
+	case packs.key != "":
+		return fmt.Errorf("%s: --key is for a signed reading, and this is none", path)
+	}
+	entries, failures := keyfile.Parse(data)
+	if failures != nil {
+		return fmt.Errorf("%s: %w", path, failures)
+	}
 	for i, entry := range entries {
 		label := path
 		if len(entries) > 1 {

@@ -13,6 +13,7 @@ import (
 	"towrope/device"
 	"towrope/internal/dnsproof"
 	"towrope/internal/rsasig"
+	"towrope/reading"
 	"towrope/semecs"
 )
 
@@ -42,6 +43,15 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		exportCommand(),
 		semecsCommand(),
 		dnsCommand(),
+		identityCommand(),
+		groupCommand(),
+		provisionCommand(),
+		signCommand(),
+		watchCommand(),
+		historyCommand(),
+		commandCommand(),
+		pairCommand(),
+		deliverCommand(),
 	)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
@@ -55,7 +65,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	root.PrintErrln("towrope:", err)
-	if errors.Is(err, rsasig.ErrNotVerified) || errors.Is(err, dnsproof.ErrNoProof) || errors.Is(err, semecs.ErrNotVerified) {
+	if errors.Is(err, reading.ErrNotVerified) ||
+		errors.Is(err, rsasig.ErrNotVerified) || errors.Is(err, dnsproof.ErrNoProof) || errors.Is(err, semecs.ErrNotVerified) {
 		return exitNotVerified
 	}
 	return exitBadInput

@@ -57,7 +57,7 @@ func semecsKeygenCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVarP(&name, "out", "o", "", "the `NAME` of the new files, without an ending")
-	command.Flags().IntVar(&count, "count", 1<<17, fmt.Sprintf("indexes, %d to %d, at 64 bytes of table each; %d are kept for a successor",
+	command.Flags().IntVar(&count, "count", defaultIndexes, fmt.Sprintf("indexes, %d to %d, at 64 bytes of table each; %d are kept for a successor",
 		semecs.MinCount, semecs.MaxCount, semecs.KeptIndexes))
 	require(command, "out")
 	return command

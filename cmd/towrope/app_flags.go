@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"towrope/internal/client"
+	"towrope/internal/display"
+	"towrope/internal/follow"
+	"towrope/internal/marks"
+	"towrope/reading"
+)
+
+// appFlags say where an application finds the gateway, and keeps its own sequence numbers.
+type appFlags struct {
+	gateway, state string
+}
+
+func (a *appFlags) register(command *cobra.Command) {
+	command.Flags().StringVar(&a.gateway, "gateway", "127.0.0.1:5683", "the gateway's `HOST:PORT`")
+	command.Flags().StringVar(&a.state, "state", marks.DefaultDir(), "`DIR` that remembers sequence numbers")
+}
+
+func (a *appFlags) dial(ctx context.Context) (*client.Client, error) {
+	if a.state == "" {
+		return nil, errors.New("name a directory for sequence numbers with --state")
+	}
+	return client.Dial(ctx, a.gateway)
+}
+
+// followFlags are those that watch and history share.
+type followFlags struct {
+	appFlags
+	format, topic string
+}
+
+func (f *followFlags) register(command *cobra.Command) {
+	f.appFlags.register(command)
+	command.Flags().StringVar(&f.format, "format", "table", "table, json (one object a line) or csv")
+	command.Flags().StringVar(&f.topic, "topic", "", "print only the readings of this `TOPIC`")
+}
+
+// run sets up a follower for the identities in args, and hands both to read.
+func (f *followFlags) run(ctx context.Context, command *cobra.Command, args []string, read func(*follow.Follower, []reading.Identity) error) error {
+	ids, err := parseIdentities(args)
+	if err == nil && f.topic != "" {
+		err = reading.CheckTopic(f.topic)
+	}
+	if err != nil {
+		return err
+	}
+	printer, err := display.NewPrinter(command.OutOrStdout(), f.format)
+	if err != nil {
+		return err
+	}
+	gateway, err := f.dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer gateway.Close()
+	warn := func(err error) { command.PrintErrln("towrope:", display.Text(err.Error())) }
+	return read(&follow.Follower{Gateway: gateway, StateDir: f.state, Topic: f.topic, Print: printer.Print, Warn: warn}, ids)
+}
+
+func parseIdentities(texts []string) ([]reading.Identity, error) {
+	ids := make([]reading.Identity, len(texts))
+	for i, text := range texts {
+		if err := ids[i].UnmarshalText([]byte(text)); err != nil {
+			return nil, fmt.Errorf("%.80q: %w", text, err)
+		}
+	}
+	return ids, nil
+}

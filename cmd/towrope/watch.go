@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"towrope/internal/follow"
+	"towrope/reading"
+)
+
+func watchCommand() *cobra.Command {
+	var flags followFlags
+	var refresh time.Duration
+	command := &cobra.Command{
+		Use:   "watch IDENTITY...",
+		Short: "Verify and print the readings of devices or groups as they come",
+		Long:  "Verify and print the readings that have not been seen yet, and then each as it comes, until interrupted.",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if refresh <= 0 {
+				return errors.New("--refresh must be above 0, such as 25s")
+			}
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			return flags.run(ctx, command, args, func(follower *follow.Follower, ids []reading.Identity) error {
+				return follower.Watch(ctx, ids, refresh)
+			})
+		},
+	}
+	flags.register(command)
+	// Some NATs forget a flow after 30 seconds.
+	command.Flags().DurationVar(&refresh, "refresh", 25*time.Second, "how often to renew the observations")
+	return command
+}
