@@ -42,7 +42,7 @@ func SignCOSE(private crypto.Signer, m Message) ([]byte, error) {
 	}
 	// To COSE, a nil payload is one that travels apart.
 	payload := append([]byte{}, m.Payload...)
-	return cose.Sign1(rand.Reader, signer, cose.Headers{Protected: header}, payload, m.Context.Bytes())
+	return cose.Sign1(rand.Reader, signer, cose.Headers{Protected: header}, payload, m.ExternalData())
 }
 
 func parseCOSE(data []byte) (*Envelope, error) {
@@ -75,7 +75,7 @@ func parseCOSE(data []byte) (*Envelope, error) {
 	}
 	content := Content{*header.Format, header.Time, signed.Payload}
 	verify := func(key Key, context Context, _ []byte) (Content, error) {
-		return content, key.verifyCOSE(&signed, context.Bytes())
+		return content, key.verifyCOSE(&signed, context.ExternalData())
 	}
 	return &Envelope{FormatCOSE, header.Sequence, &content, verify}, nil
 }

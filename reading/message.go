@@ -76,8 +76,8 @@ type Context struct {
 	Subject  string // for a reading, the topic
 }
 
-// Bytes returns the context as it is signed. It is the external data of COSE.
-func (c Context) Bytes() []byte {
+// ExternalData returns the context as COSE and SEMECS sign it.
+func (c Context) ExternalData() []byte {
 	head := slices.Concat([]byte(protocolTag), []byte{byte(c.Purpose)}, c.Identity[:])
 	return append(binary.BigEndian.AppendUint64(head, c.Sequence), c.Subject...)
 }

@@ -211,8 +211,8 @@ func TestLayoutsAreAsDocumented(t *testing.T) {
 	if !bytes.HasPrefix(record.Envelope, want) || len(record.Envelope) != len(want)+64 {
 		t.Errorf("COSE: %x", record.Envelope)
 	}
-	if want := slices.Concat([]byte("tow1\x01"), device.Identity[:], []byte("\x00\x00\x00\x00\x00\x01\x02\x03t")); !bytes.Equal(record.Bytes(), want) {
-		t.Errorf("context: %x", record.Bytes())
+	if want := slices.Concat([]byte("tow1\x01"), device.Identity[:], []byte("\x00\x00\x00\x00\x00\x01\x02\x03t")); !bytes.Equal(record.ExternalData(), want) {
+		t.Errorf("context: %x", record.ExternalData())
 	}
 	if got := readingtest.New(t, readingtest.SEMECS).Sign(reading.PurposeReading, "t", content).Envelope; len(got) != 37+2 {
 		t.Errorf("SEMECS: %x", got)

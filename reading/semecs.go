@@ -44,7 +44,7 @@ func SignSEMECS(private *semecs.PrivateKey, m Message) ([]byte, error) {
 	if m.Time != 0 {
 		head = binary.BigEndian.AppendUint32([]byte{byte(m.Format) | timeFollows}, m.Time)
 	}
-	signed, err := private.Sign(index, m.Context.Bytes(), append(head, m.Payload...))
+	signed, err := private.Sign(index, m.ExternalData(), append(head, m.Payload...))
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func parseSEMECS(data []byte) (*Envelope, error) {
 }
 
 func verifySEMECS(public *semecs.PublicKey, context Context, signed, proof []byte) (Content, error) {
-	verified, err := public.Verify(context.Bytes(), signed, proof)
+	verified, err := public.Verify(context.ExternalData(), signed, proof)
 	// A signature without an index could pass off its last bytes as one.
 	if err != nil || uint64(verified.Index) != context.Sequence&math.MaxUint32 {
 		return Content{}, errBadSignature

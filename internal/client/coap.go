@@ -76,19 +76,19 @@ func newToken() []byte {
 	return token
 }
 
-// Refusal is an error response.
-type Refusal struct {
+// RefusalError is an error response.
+type RefusalError struct {
 	Code   codes.Code
 	Reason string // anyone's text
 }
 
-func (r *Refusal) Error() string {
+func (r *RefusalError) Error() string {
 	return fmt.Sprintf("the gateway answered %d.%02d %.200q", r.Code>>5, r.Code&31, r.Reason)
 }
 
 // IsNotFound says whether an error is a 4.04.
 func IsNotFound(err error) bool {
-	refusal, ok := errors.AsType[*Refusal](err)
+	refusal, ok := errors.AsType[*RefusalError](err)
 	return ok && refusal.Code == codes.NotFound
 }
 
@@ -114,7 +114,7 @@ func (c *Client) exchange(request message.Message) (message.Message, error) {
 			case <-c.done:
 			}
 		default:
-			return response, &Refusal{response.Code, string(response.Payload)}
+			return response, &RefusalError{response.Code, string(response.Payload)}
 		}
 	}
 }

@@ -27,8 +27,10 @@ func (f *Follower) Watch(ctx context.Context, ids []reading.Identity, refresh ti
 	w := watch{f, ids, map[reading.Identity][]reading.Identity{}, map[string]*device{}, map[reading.Identity]string{}}
 	for {
 		err := w.round(refresh)
-		if ctx.Err() != nil {
+		select {
+		case <-ctx.Done(): // which is what broke off the round
 			return nil
+		default:
 		}
 		if _, passing := errors.AsType[gatewayError](err); err != nil && !passing {
 			return err
@@ -55,7 +57,7 @@ func (w watch) report(about reading.Identity, err error) {
 
 // tolerate keeps an answer about one identity from holding up the others.
 func (w watch) tolerate(about reading.Identity, err error) error {
-	if _, refused := errors.AsType[*client.Refusal](err); err == nil || refused || errors.Is(err, reading.ErrNotVerified) {
+	if _, refused := errors.AsType[*client.RefusalError](err); err == nil || refused || errors.Is(err, reading.ErrNotVerified) {
 		w.report(about, err)
 		return nil
 	}

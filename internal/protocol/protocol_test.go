@@ -111,7 +111,7 @@ func TestTimeIsBoundToTheNonce(t *testing.T) {
 func unseal(device *readingtest.Device, letter []byte) []byte {
 	m := must(OpenLetter(letter, device.Identity[:]))
 	private := must(hpke.NewDHKEMPrivateKey(must(device.Private.(*ecdsa.PrivateKey).ECDH())))
-	recipient := must(hpke.NewRecipient(m.Payload[:65], private, hpke.HKDFSHA256(), hpke.ExportOnly(), m.Context.Bytes()))
+	recipient := must(hpke.NewRecipient(m.Payload[:65], private, hpke.HKDFSHA256(), hpke.ExportOnly(), m.ExternalData()))
 	secret := must(recipient.Export("", len(m.Payload)-65))
 	subtle.XORBytes(secret, secret, m.Payload[65:])
 	return secret

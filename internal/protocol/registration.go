@@ -19,8 +19,10 @@ const (
 	NonceSize = 16
 	// MaxJump is how many sequence numbers a gateway accepts, from the next one up.
 	MaxJump = 4096
-	// MaxPageRecords and MaxPageBytes bound a page of history.
-	MaxPageRecords, MaxPageBytes = 64, 60000
+	// MaxPageRecords is the most records in a page of history.
+	MaxPageRecords = 64
+	// MaxPageBytes is the largest size of such a page.
+	MaxPageBytes = 60000
 )
 
 // ErrJump marks a sequence number that is too far ahead.
