@@ -36,7 +36,16 @@ static inline void bench_feed(tow_task *task, const uint8_t *hint, size_t size) 
 #define bench_matches(bytes, expected, size) (memcmp_P(bytes, expected, size) == 0)
 #else
 #define bench_fetch tow_copy
-#define bench_matches(bytes, expected, size) (memcmp(bytes, expected, size) == 0)
+
+/* In words, which the C library's memcmp would not use. Both are aligned. */
+static inline int bench_matches(const uint8_t *bytes, const uint8_t *expected, size_t size) {
+    typedef uint32_t __attribute__((may_alias)) word;
+    size_t at = 0;
+    while (at + 4 <= size && *(const word *)(bytes + at) == *(const word *)(expected + at)) {
+        at += 4;
+    }
+    return memcmp(bytes + at, expected + at, size - at) == 0;
+}
 #endif
 
 /* Takes each step by itself, so that the simulator sees the longest. */

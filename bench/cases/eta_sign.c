@@ -24,15 +24,16 @@ static void start(tow_blake2s *hash, uint8_t use, const uint8_t *data, size_t si
  */
 static void sign(uint32_t index) {
     tow_blake2s hash;
+    uint32_t challenge[8];
     bench_fetch(message, input_flash_message, sizeof message);
     bench_fetch(signature + RANDOM_AT, input_flash_random, INDEX_AT - RANDOM_AT);
     tow_store32_le(signature + INDEX_AT, index);
     start(&hash, 'e', message, sizeof message);
     tow_blake2s_update(&hash, signature + RANDOM_AT, SIGNATURE_SIZE - RANDOM_AT);
-    tow_blake2s_finish(&hash, signature);
+    tow_blake2s_finish(&hash, (uint8_t *)challenge);
 
     tow_copy((uint8_t *)hash.state, (const uint8_t *)link, sizeof link);
-    tow_scalar_mul_add(hash.state, signature, secret, hash.block);
+    tow_scalar_mul_add(hash.state, challenge, secret, hash.block);
     tow_copy(signature, (const uint8_t *)hash.state, sizeof hash.state);
 
     start(&hash, 'r', (const uint8_t *)link, sizeof link);

@@ -9,8 +9,8 @@ static const char order_hex[] TOW_FLASH =
     "edd3f55c1a631258d69cf7a2def9de1400000000000000000000000000000010";
 
 static uint32_t seed = 1;
-static uint8_t order[32], unaligned[35];
-static uint32_t addend[8], b[8], sum[8], work[16];
+static uint8_t order[32];
+static uint32_t addend[8], a[8], b[8], sum[8], work[16];
 
 /* x += y * sign, and returns the carry or the borrow. */
 static int add(uint8_t x[32], const uint8_t y[32], int sign) {
@@ -44,13 +44,13 @@ static void to_bytes(uint8_t out[32], const uint32_t words[8]) {
     }
 }
 
-static void check_bit_by_bit(const uint8_t *a) {
+static void check_bit_by_bit(void) {
     uint8_t expected[32] = {0};
     uint8_t term[32];
     memcpy(term, b, sizeof term);
     reduce(term);
     for (size_t bit = 0; bit < 256; bit++) {
-        if (a[bit / 8] >> bit % 8 & 1) {
+        if (a[bit / 32] >> bit % 32 & 1) {
             add(expected, term, 1);
         }
         halve(expected);
@@ -63,7 +63,7 @@ static void check_bit_by_bit(const uint8_t *a) {
     CHECK(memcmp(term, expected, sizeof term) == 0);
 }
 
-static __attribute__((noinline)) uint32_t check_against_twin(const uint8_t *a) {
+static __attribute__((noinline)) uint32_t check_against_twin(void) {
     uint32_t expected[8];
     memcpy(expected, addend, sizeof addend);
     memcpy(sum, addend, sizeof addend);
@@ -79,7 +79,7 @@ static __attribute__((noinline)) uint32_t check_against_twin(const uint8_t *a) {
 /* With no product, the last reduction meets multiples of L and of 2^252, and their neighbours. */
 static void test_edges(uint32_t cycles) {
     uint8_t multiple[32] = {0};
-    memset(unaligned, 0, sizeof unaligned);
+    memset(a, 0, sizeof a);
     for (uint32_t k = 0; k < 16; k += 5) {
         for (uint32_t nudge = 0; nudge < 4; nudge++) {
             memset(addend, 0, sizeof addend);
@@ -87,8 +87,8 @@ static void test_edges(uint32_t cycles) {
                 addend[i / 4] |= (uint32_t)multiple[i] << 8 * (i % 4);
             }
             addend[0] += nudge - 1;
-            CHECK(check_against_twin(unaligned) == cycles);
-            check_bit_by_bit(unaligned);
+            CHECK(check_against_twin() == cycles);
+            check_bit_by_bit();
         }
         for (size_t i = 0; i < 5; i++) {
             add(multiple, order, 1);
@@ -98,19 +98,19 @@ static void test_edges(uint32_t cycles) {
 
 void run_tests(void) {
     hex_decode(order, order_hex);
-    memset(unaligned, 0xFF, sizeof unaligned);
+    memset(a, 0xFF, sizeof a);
     memset(addend, 0xFF, sizeof addend);
     memset(b, 0xFF, sizeof b);
-    uint32_t cycles = check_against_twin(unaligned);
-    check_bit_by_bit(unaligned);
+    uint32_t cycles = check_against_twin();
+    check_bit_by_bit();
     for (size_t i = 0; i < TRIALS; i++) {
         void (*fill)(uint32_t *, void *, size_t) = i % 3 ? seeded_edge_bytes : seeded_bytes;
-        fill(&seed, unaligned, sizeof unaligned);
+        fill(&seed, a, sizeof a);
         fill(&seed, addend, sizeof addend);
         fill(&seed, b, sizeof b);
-        CHECK(check_against_twin(unaligned + i % 4) == cycles);
+        CHECK(check_against_twin() == cycles);
         if (i % 10 == 0) {
-            check_bit_by_bit(unaligned + i % 4);
+            check_bit_by_bit();
         }
     }
     test_edges(cycles);

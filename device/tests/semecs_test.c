@@ -170,12 +170,40 @@ static __attribute__((noinline)) uint32_t check_secrets(uint32_t seed) {
     return cycles;
 }
 
+/* In memory, so that it is in no register that a callee saves. */
+static volatile uint8_t trial;
+static uint32_t stack_digests[3];
+
+static __attribute__((noinline)) void install_trial_key(void) {
+    blank_device(1, 100);
+    memset(key + KEY_SECRET_AT, trial, SECRET_SIZE);
+    semecs_key_seal(key);
+    CHECK(install() == TOW_OK && tow_semecs_reserve(&signer) == TOW_OK);
+}
+
+/* The message is empty, so that the challenge, which is public, does not depend on the secret. */
+static __attribute__((noinline)) void digest_stack_after_signing(void) {
+    test_stack_clear();
+    tow_semecs_sign(&signer, signature, NULL, 0, context, 9);
+    uint32_t digest = test_stack_digest();
+    stack_digests[trial] = digest;
+}
+
+static void test_stack_is_independent_of_secret(void) {
+    for (trial = 0; trial < 3; trial++) {
+        install_trial_key();
+        digest_stack_after_signing();
+    }
+    CHECK(stack_digests[1] == stack_digests[2]);
+}
+
 void run_tests(void) {
     test_bad_state();
     test_bad_installs();
     test_one_counter_for_a_secret();
     test_running_out();
     test_one_finish_for_a_start();
+    test_stack_is_independent_of_secret();
     uint32_t cycles = check_secrets(77);
     for (uint32_t seed = 78; seed < 86; seed++) {
         CHECK(check_secrets(seed) == cycles);

@@ -16,46 +16,63 @@ factor_low  .req r8
 next_a      .req r9
 overflow    .req r9 /* once a has been read */
 work        .req r10
-row_end     .req r11
-word_of_m   .req r12
+kept_factor .req r12
 
 #define INVERSE 0x12547e1b /* -1/L mod 2^32 */
 
-/* r5:r7 += product * 2^16 */
-.macro add_middle product
-    lsls    carry, \product, #16
+/* high:r7 += product * 2^16 */
+.macro add_middle product, high, scratch
+    lsls    \scratch, \product, #16
     lsrs    \product, #16
-    adds    r7, carry
-    adcs    r5, \product
+    adds    r7, \scratch
+    adcs    \high, \product
 .endm
 
-/* carry:*target++ = *target + *source++ * factor + carry */
-.macro step
-    ldm     source!, {r5}
-    uxth    r6, r5
-    lsrs    r5, #16
+/*
+ * high:word = word + its partner in `source` * factor + `in` + the carry flag. The flag that this
+ * leaves belongs to `high`, and is taken up by the next step: nothing before that changes it.
+ */
+.macro step offset, in, high
+    ldrh    r6, [source, #\offset]
+    ldrh    \high, [source, #\offset + 2]
     mov     r7, factor_low
     muls    r7, r6
     muls    r6, factor
     mov     r2, factor_low
-    muls    r2, r5
-    muls    r5, factor
-    adds    r7, carry
-    movs    carry, #0
-    adcs    r5, carry
-    add_middle r6
-    add_middle r2
+    muls    r2, \high
+    muls    \high, factor
+    adcs    r7, \in
+    movs    \in, #0
+    adcs    \high, \in
+    add_middle r6, \high, \in
+    add_middle r2, \high, \in
     ldr     r6, [target]
     adds    r7, r6
-    movs    carry, #0
-    adcs    carry, r5
     stm     target!, {r7}
 .endm
 
-/* Adds factor * the words at `source` to the 4 or 8 at `target`, and moves both past them. */
+/* Adds factor * the 4 or 8 words at `source` to those at `target`, which moves past them. */
 .macro add_row words
-    movs    r2, #4 * \words
-    bl      row
+    uxth    r2, factor
+    mov     factor_low, r2
+    lsrs    factor, #16
+    movs    carry, #0
+    bl      add_four
+    .if \words == 8
+    adds    source, #16
+    bl      add_four
+    .endif
+.endm
+
+/* The four words at `target`, and the carry flag, += those of the constant at `source` & factor. */
+.macro add_masked_four
+    ldm     source!, {r4-r7}
+    .irp register, r4, r5, r6, r7
+    ands    \register, factor
+    ldr     r2, [target]
+    adcs    r2, \register
+    stm     target!, {r2}
+    .endr
 .endm
 
 /* Branches to `label` until `target` is `offset` bytes into the work area. */
@@ -81,13 +98,7 @@ function tow_scalar_mul_add_armv6m
 
     /* The product, a word of a at a time. */
 1:  mov     r2, next_a
-    ldrb    factor, [r2, #3]
-    .irp byte, 2, 1, 0
-    ldrb    r4, [r2, #\byte]
-    lsls    factor, #8
-    orrs    factor, r4
-    .endr
-    adds    r2, #4
+    ldm     r2!, {factor}
     mov     next_a, r2
     ldr     source, [sp, #4]
     add_row 8
@@ -111,7 +122,7 @@ function tow_scalar_mul_add_armv6m
 2:  ldr     factor, [target]
     ldr     r2, =INVERSE
     muls    factor, r2
-    mov     word_of_m, factor
+    mov     kept_factor, factor
     ldr     source, =order
     add_row 4
     add     carry, overflow         /* DELTA's top word is small, so this cannot overflow. */
@@ -122,7 +133,7 @@ function tow_scalar_mul_add_armv6m
     adcs    r2, r2
     mov     overflow, r2
     subs    target, #16
-    mov     r2, word_of_m
+    mov     r2, kept_factor
     stm     target!, {r2}
     until_target_at 32, 2b
 
@@ -168,37 +179,50 @@ function tow_scalar_mul_add_armv6m
     lsls    factor, carry, #4
     lsrs    r6, #28
     orrs    factor, r6
+    mov     kept_factor, factor
     ldr     target, [sp]
     ldr     source, =minus_order
-    add_row 8
-    lsrs    factor, r7, #31
+    add_row 4
+    mov     factor, kept_factor
+    ldm     target!, {r1, r5-r7}    /* The top half of 2^256 - L is -2^124 - 1. */
+    lsls    r2, factor, #28
+    subs    r7, r2
+    subs    carry, factor
+    sbcs    r2, r2
+    adds    r1, carry
+    adcs    r5, r2
+    adcs    r6, r2
+    adcs    r7, r2
+    subs    target, #16
+    stm     target!, {r1, r5-r7}
+
+    asrs    factor, r7, #31
+    ldr     source, =order
     subs    target, #32
-    add_row 8
+    adds    target, #0              /* clears the carry flag */
+    add_masked_four
+    add_masked_four
 
     movs    carry, #0
     str     carry, [sp, #4]
     add     sp, #8
     restore_and_return
 
-/* Takes the row's size in bytes in r2, and leaves its top word in r7. */
-row:
-    adds    r2, target
-    mov     row_end, r2
-    uxth    r2, factor
-    mov     factor_low, r2
-    lsrs    factor, #16
-    movs    carry, #0
-1:  .rept 4
-    step
-    .endr
-    cmp     target, row_end
-    bne     1b
+/* Four words of a row, with `carry` in and out. */
+add_four:
+    adds    carry, #0               /* clears the carry flag */
+    step    0, carry, r5
+    step    4, r5, carry
+    step    8, carry, r5
+    step    12, r5, carry
+    movs    r2, #0
+    adcs    carry, r2
     bx      lr
     .ltorg
 
     .balign 4
-minus_order: /* 2^256 - L */
-    .word   0xa30a2c13, 0xa7ed9ce5, 0x5d086329, 0xeb210621, -1, -1, -1, 0xefffffff
+minus_order: /* the low half of 2^256 - L */
+    .word   0xa30a2c13, 0xa7ed9ce5, 0x5d086329, 0xeb210621
 order:
     .word   0x5cf5d3ed, 0x5812631a, 0xa2f79cd6, 0x14def9de, 0, 0, 0, 0x10000000
     .size tow_scalar_mul_add_armv6m, . - tow_scalar_mul_add_armv6m

@@ -90,10 +90,9 @@
     or      XL, r1
 .endm
 
-/* The function G on a and c, which are in registers, and on the given columns of rows b and d. */
-.macro mix a, b_column, d_column
-    load    (ROW_B + 4 * \b_column), B, (B + 2), (B + 1), (B + 3)
-    load    (ROW_D + 4 * \d_column), BYTES(D)
+/* The function G, as a subroutine for each place of a. Inline, it would save 6% for 800 bytes. */
+.macro mix_routine a
+mix_\a:
     add_message \a
     add_word \a, B, (B + 2), (B + 1), (B + 3)
     xor_word \a, BYTES(D)
@@ -111,6 +110,14 @@
     rol     XL
     rol     XH
     adc     B, zero
+    ret
+.endm
+
+/* G on a and c, which are in registers, and on the given columns of rows b and d. */
+.macro mix a, b_column, d_column
+    load    (ROW_B + 4 * \b_column), B, (B + 2), (B + 1), (B + 3)
+    load    (ROW_D + 4 * \d_column), BYTES(D)
+    rcall   mix_\a
     store   (ROW_B + 4 * \b_column), (B + 1), XL, XH, B
     store   (ROW_D + 4 * \d_column), (D + 3), D, (D + 1), (D + 2)
 .endm
@@ -227,6 +234,9 @@ function tow_blake2s_compress_avr
     adiw    YL, FRAME_SIZE + 2 - 28
     set_stack_pointer
     restore_and_return
+
+    mix_routine A
+    mix_routine A0
     .size tow_blake2s_compress_avr, . - tow_blake2s_compress_avr
 
     .section .progmem.tow_blake2s_schedule, "a", @progbits

@@ -37,6 +37,21 @@ static inline void tow_store32_be(uint8_t *out, uint32_t value) {
     out[0] = (uint8_t)(value >> 24);
 }
 
+/* The compiler works this out. */
+static inline int tow_is_little_endian(void) {
+    const uint16_t one = 1;
+    return *(const uint8_t *)&one;
+}
+
+/* Sets a word's bytes to `value`, lowest first. */
+static inline void tow_store_word_le(uint32_t *out, uint32_t value) {
+    if (tow_is_little_endian()) {
+        *out = value;
+    } else {
+        tow_store32_le((uint8_t *)out, value);
+    }
+}
+
 static inline size_t tow_min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }

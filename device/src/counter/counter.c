@@ -3,10 +3,47 @@
  * anchor is touched only once that one has taken over. So no power cut leaves the storage without
  * an anchor, and storage that has none is damaged.
  */
+#include "core/bytes.h"
+#include "core/stack.h"
 #include "counter/counter_log.h"
 
 /* Neither zeroed nor erased memory reads as this. */
 #define OPEN 0xC07A
+
+/* Values go by pointer, and on AVR a byte at a time, since its compiler makes 64 bits bulky. */
+#ifdef __AVR__
+TOW_NOINLINE static uint8_t below(const uint64_t *a, const uint64_t *b) {
+    const uint8_t *x = (const uint8_t *)a + sizeof *a;
+    const uint8_t *y = (const uint8_t *)b + sizeof *b;
+    while (*--x == *--y && x != (const uint8_t *)a) {
+    }
+    return *x < *y;
+}
+
+TOW_NOINLINE static void add(uint64_t *value, uint16_t amount) {
+    for (uint8_t *byte = (uint8_t *)value; byte != (uint8_t *)(value + 1); byte++) {
+        amount += *byte;
+        *byte = (uint8_t)amount;
+        amount >>= 8;
+    }
+}
+
+static void assign(uint64_t *to, const uint64_t *from) {
+    tow_copy((uint8_t *)to, (const uint8_t *)from, sizeof *to);
+}
+#else
+static int below(const uint64_t *a, const uint64_t *b) {
+    return *a < *b;
+}
+
+static void add(uint64_t *value, uint16_t amount) {
+    *value += amount;
+}
+
+static void assign(uint64_t *to, const uint64_t *from) {
+    *to = *from;
+}
+#endif
 
 static tow_status read_logs(tow_counter_log logs[2], const tow_counter *counter) {
     if (counter->storage == NULL || counter->owner == NULL) {
@@ -16,19 +53,26 @@ static tow_status read_logs(tow_counter_log logs[2], const tow_counter *counter)
     return status == TOW_OK ? tow_counter_log_read(&logs[1], counter, 1) : status;
 }
 
-static tow_status find_anchor(unsigned *anchor, tow_counter_log logs[2],
-                              const tow_counter *counter) {
+/* Puts the anchor last. */
+static tow_status find_anchor(tow_counter_log logs[2], const tow_counter *counter) {
     tow_status status = read_logs(logs, counter);
     if (status != TOW_OK) {
         return status;
     }
-    for (*anchor = 0; *anchor < 2; ++*anchor) {
-        if (logs[*anchor].clean && logs[*anchor].mark >= logs[1 - *anchor].mark) {
-            return TOW_OK;
-        }
+    if (logs[0].clean && !below(&logs[0].mark, &logs[1].mark)) {
+        tow_counter_log anchor = logs[0];
+        logs[0] = logs[1];
+        logs[1] = anchor;
     }
-    return logs[0].free == logs[0].start && logs[1].free == logs[1].start ? TOW_ERR_STORAGE_BLANK
-                                                                          : TOW_ERR_STORAGE_DAMAGED;
+    if (logs[1].clean && !below(&logs[1].mark, &logs[0].mark)) {
+        return TOW_OK;
+    }
+    return logs[0].used == 0 && logs[1].used == 0 ? TOW_ERR_STORAGE_BLANK : TOW_ERR_STORAGE_DAMAGED;
+}
+
+static tow_status append_to_both(tow_counter_log logs[2], const uint64_t *mark) {
+    tow_status status = tow_counter_log_append(&logs[0], mark);
+    return status == TOW_OK ? tow_counter_log_append(&logs[1], mark) : status;
 }
 
 static void attach(tow_counter *counter, const tow_storage *storage, const uint8_t *owner) {
@@ -42,11 +86,10 @@ static void attach(tow_counter *counter, const tow_storage *storage, const uint8
 tow_status tow_counter_open(tow_counter *counter, const tow_storage *storage,
                             const uint8_t owner[TOW_COUNTER_OWNER_SIZE]) {
     tow_counter_log logs[2];
-    unsigned anchor = 0;
     attach(counter, storage, owner);
-    tow_status status = find_anchor(&anchor, logs, counter);
+    tow_status status = find_anchor(logs, counter);
     if (status == TOW_OK) {
-        counter->next = logs[anchor].mark;
+        assign(&counter->next, &logs[1].mark);
         counter->open = OPEN;
     }
     return status;
@@ -61,61 +104,65 @@ tow_status tow_counter_create(tow_counter *counter, const tow_storage *storage,
         status = TOW_ERR_STATE;
     }
     for (unsigned half = 0; half < 2 && status == TOW_OK; half++) {
-        status = tow_counter_log_erase(&logs[half], counter);
+        status = tow_counter_log_erase(&logs[half]);
     }
-    for (unsigned half = 0; half < 2 && status == TOW_OK; half++) {
-        status = tow_counter_log_append(&logs[half], counter, 0);
+    if (status == TOW_OK) {
+        status = append_to_both(logs, &logs[0].mark); /* which is 0 in a blank log */
     }
     return status == TOW_OK ? tow_counter_open(counter, storage, owner) : status;
 }
 
-static tow_status reserve_block(tow_counter *counter, uint64_t limit) {
+TOW_NOINLINE static tow_status reserve_block(tow_counter *counter, const uint64_t *limit) {
     tow_counter_log logs[2];
-    unsigned anchor = 0;
-    tow_status status = find_anchor(&anchor, logs, counter);
+    tow_status status = find_anchor(logs, counter);
     if (status != TOW_OK) {
         return status;
     }
     /* A reservation that failed halfway left a higher mark, and marks must never fall. */
-    if (counter->next < logs[anchor].mark) {
-        counter->next = logs[anchor].mark;
+    if (below(&counter->next, &logs[1].mark)) {
+        assign(&counter->next, &logs[1].mark);
     }
-    if (counter->next >= limit) {
+    if (!below(&counter->next, limit)) {
         return TOW_ERR_EXHAUSTED;
     }
-    uint64_t left = limit - counter->next;
-    uint16_t count = left < counter->block ? (uint16_t)left : counter->block;
-
-    status = tow_counter_log_append(&logs[1 - anchor], counter, counter->next + count);
-    if (status == TOW_OK) {
-        status = tow_counter_log_append(&logs[anchor], counter, counter->next + count);
+    uint64_t mark;
+    assign(&mark, &counter->next);
+    add(&mark, counter->block);
+    if (below(limit, &mark) || below(&mark, &counter->next)) {
+        assign(&mark, limit);
     }
+    status = append_to_both(logs, &mark);
     if (status != TOW_OK) {
         counter->block = 1;
         return status;
     }
-    counter->reserved = count;
+    counter->reserved = (uint16_t)((uint16_t)mark - (uint16_t)counter->next);
     if (counter->block < TOW_COUNTER_MAX_BLOCK) {
         counter->block = (uint16_t)(2 * counter->block);
     }
     return TOW_OK;
 }
 
-tow_status tow_counter_reserve(tow_counter *counter, uint64_t limit) {
+static tow_status reserve(tow_counter *counter, const uint64_t *limit) {
     if (counter->open != OPEN) {
         return TOW_ERR_STATE;
     }
-    if (counter->next >= limit) {
+    if (!below(&counter->next, limit)) {
         return TOW_ERR_EXHAUSTED;
     }
     return counter->reserved > 0 ? TOW_OK : reserve_block(counter, limit);
 }
 
+tow_status tow_counter_reserve(tow_counter *counter, uint64_t limit) {
+    return reserve(counter, &limit);
+}
+
 tow_status tow_counter_take(tow_counter *counter, uint64_t *value, uint64_t limit) {
-    tow_status status = tow_counter_reserve(counter, limit);
+    tow_status status = reserve(counter, &limit);
     if (status == TOW_OK) {
         counter->reserved--;
-        *value = counter->next++;
+        assign(value, &counter->next);
+        add(&counter->next, 1);
     }
     return status;
 }

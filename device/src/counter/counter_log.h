@@ -5,8 +5,9 @@
 #include <tow/counter.h>
 
 typedef struct {
-    uint32_t start, end; /* the half's offsets */
-    uint32_t free;       /* just past the last slot that is not blank */
+    const tow_counter *counter;
+    size_t first, count; /* the half's slots */
+    size_t used;         /* how many, up to the last that is not blank */
     uint64_t mark;       /* of the last sound record: no value from here up was given out */
     uint8_t has_mark;
     uint8_t clean; /* nothing but blank slots follows that record */
@@ -15,9 +16,9 @@ typedef struct {
 tow_status tow_counter_log_read(tow_counter_log *log, const tow_counter *counter, unsigned half);
 
 /* Leaves the half blank, or fails. */
-tow_status tow_counter_log_erase(tow_counter_log *log, const tow_counter *counter);
+tow_status tow_counter_log_erase(tow_counter_log *log);
 
 /* Succeeds only once the record has been read back. Erases a half that is full. */
-tow_status tow_counter_log_append(tow_counter_log *log, const tow_counter *counter, uint64_t mark);
+tow_status tow_counter_log_append(tow_counter_log *log, const uint64_t *mark);
 
 #endif

@@ -6,19 +6,19 @@
 #include <stdint.h>
 
 /*
- * sum = (sum + a * b / 2^256) mod L, fully reduced, for any operands of 256 bits. `a` and `b` hold
- * little-endian bytes, and `a` may have any alignment. Constant-time. Leaves nothing on the stack,
- * but the caller must wipe `work`.
+ * sum = (sum + a * b / 2^256) mod L, fully reduced, for any operands of 256 bits. The lowest word
+ * comes first, and `b` holds little-endian bytes whatever the machine. Constant-time. Leaves
+ * nothing on the stack, but the caller must wipe `work`.
  */
-void tow_scalar_mul_add_portable(uint32_t sum[8], const uint8_t a[32], const uint32_t b[8],
+void tow_scalar_mul_add_portable(uint32_t sum[8], const uint32_t a[8], const uint32_t b[8],
                                  uint32_t work[16]);
 
 #if defined(TOW_ARCH_ARMV6M)
-void tow_scalar_mul_add_armv6m(uint32_t sum[8], const uint8_t a[32], const uint32_t b[8],
+void tow_scalar_mul_add_armv6m(uint32_t sum[8], const uint32_t a[8], const uint32_t b[8],
                                uint32_t work[16]);
 #define tow_scalar_mul_add tow_scalar_mul_add_armv6m
 #elif defined(TOW_ARCH_AVR)
-void tow_scalar_mul_add_avr(uint32_t sum[8], const uint8_t a[32], const uint32_t b[8],
+void tow_scalar_mul_add_avr(uint32_t sum[8], const uint32_t a[8], const uint32_t b[8],
                             uint32_t work[16]);
 #define tow_scalar_mul_add tow_scalar_mul_add_avr
 #else

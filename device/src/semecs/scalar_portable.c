@@ -32,13 +32,12 @@ static void subtract_multiple_of_order(uint32_t sum[8], uint32_t factor) {
     }
 }
 
-static void multiply(uint32_t product[16], const uint8_t *a, const uint8_t *b) {
+static void multiply(uint32_t product[16], const uint32_t *a, const uint8_t *b) {
     memset(product, 0, 32);
     for (size_t i = 0; i < 8; i++) {
         uint64_t carry = 0;
         for (size_t j = 0; j < 8; j++) {
-            carry += tow_wide_product(tow_load32_le(a + 4 * i), tow_load32_le(b + 4 * j)) +
-                     product[i + j];
+            carry += tow_wide_product(a[i], tow_load32_le(b + 4 * j)) + product[i + j];
             product[i + j] = (uint32_t)carry;
             carry >>= 32;
         }
@@ -46,7 +45,7 @@ static void multiply(uint32_t product[16], const uint8_t *a, const uint8_t *b) {
     }
 }
 
-static TOW_NOINLINE void mul_add(uint32_t sum[8], const uint8_t a[32], const uint32_t b[8],
+static TOW_NOINLINE void mul_add(uint32_t sum[8], const uint32_t a[8], const uint32_t b[8],
                                  uint32_t work[16]) {
     uint64_t carry = 0;
     multiply(work, a, (const uint8_t *)b);
@@ -68,7 +67,7 @@ static TOW_NOINLINE void mul_add(uint32_t sum[8], const uint8_t a[32], const uin
     add_multiple_of_order(sum, sum[7] >> 31);
 }
 
-void tow_scalar_mul_add_portable(uint32_t sum[8], const uint8_t a[32], const uint32_t b[8],
+void tow_scalar_mul_add_portable(uint32_t sum[8], const uint32_t a[8], const uint32_t b[8],
                                  uint32_t work[16]) {
     mul_add(sum, a, b, work);
     tow_wipe_stack_medium();

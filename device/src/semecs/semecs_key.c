@@ -1,20 +1,28 @@
 #include "core/bytes.h"
 #include "core/flash.h"
+#include "hash/blake2s_internal.h"
 #include "hash/blake2s_kernel.h"
 #include "semecs/semecs_internal.h"
 
 #define MIN_COUNT 16
 #define MAX_COUNT (UINT32_C(1) << 24)
 
+/* Aligned, so that it is copied in words. */
 static const union {
     char text[LABEL_SIZE];
-    uint32_t alignment;
+    uint32_t words[LABEL_SIZE / 4];
 } label TOW_FLASH = {"towrope semecs?\1"};
 
 void tow_semecs_label(tow_blake2s *hash, uint8_t kind) {
-    tow_blake2s_start(hash);
+#ifdef __AVR__
     tow_flash_copy(hash->block, &label, LABEL_SIZE);
+#else
+    for (size_t i = 0; i < LABEL_SIZE / 4; i++) {
+        hash->block[i] = label.words[i];
+    }
+#endif
     ((uint8_t *)hash->block)[LABEL_KIND_AT] = kind;
+    tow_blake2s_start(hash);
     hash->count = LABEL_SIZE;
 }
 
@@ -74,7 +82,7 @@ tow_status tow_semecs_open(tow_semecs *signer, const uint8_t key[TOW_SEMECS_KEY_
     tow_semecs_label(hash, KIND_CHALLENGE);
     tow_blake2s_update(hash, key + KEY_IDENTITY_AT, TOW_SEMECS_IDENTITY_SIZE);
     tow_blake2s_compress(hash->state, hash->block, TOW_BLAKE2S_BLOCK_SIZE, 0);
-    tow_copy((uint8_t *)signer->prefix, (const uint8_t *)hash->state, sizeof signer->prefix);
+    tow_blake2s_copy_words(signer->prefix, hash->state);
     hash->count = 0;
     return TOW_OK;
 }

@@ -2,7 +2,8 @@
  * A signature is made in the signer's one hash state. A message starts on a block's boundary, so
  * the mask waits in the block where the message's first bytes are about to go.
  */
-#include "core/bytes.h"
+#include "core/stack.h"
+#include "hash/blake2s_internal.h"
 #include "hash/blake2s_kernel.h"
 #include "semecs/scalar_kernel.h"
 #include "semecs/semecs_internal.h"
@@ -13,13 +14,13 @@ enum { INDEX_SIZE = 3, MASK_SIZE = 32, SCALAR_SIZE = 32, UNINDEXED_BIT = 0x80 };
 enum { BLOCK_SIZE = TOW_BLAKE2S_BLOCK_SIZE };
 enum { DERIVE_COUNT_AT = 48, DERIVE_INDEX_AT = 52, DERIVE_SIZE = 56 };
 
-#define MAX_HASHED ((UINT32_C(1) << 31) + BLOCK_SIZE)
+#define MAX_MESSAGE_SIZE (UINT32_C(1) << 31)
 
 static uint8_t *block_of(tow_semecs *signer) {
     return (uint8_t *)signer->hash.block;
 }
 
-/* Nothing is taken from the counter while a message is under way without abandoning it. */
+/* Whatever moves the counter on also abandons a message that is under way. */
 static uint32_t current_index(const tow_semecs *signer) {
     return (uint32_t)signer->counter.next - 1;
 }
@@ -29,38 +30,36 @@ static void abandon(tow_semecs *signer) {
 }
 
 /* Leaves the current index's nonce or mask in the hash's state. */
-static void derive(tow_semecs *signer, uint8_t kind) {
-    uint8_t *block = block_of(signer);
+TOW_NOINLINE static void derive(tow_semecs *signer, uint8_t kind) {
     tow_semecs_label(&signer->hash, kind);
-    tow_copy(block + LABEL_SIZE, (const uint8_t *)signer->secret, SECRET_SIZE);
-    tow_store32_le(block + DERIVE_COUNT_AT, signer->count);
-    tow_store32_le(block + DERIVE_INDEX_AT, current_index(signer));
+    tow_blake2s_copy_words(signer->hash.block + LABEL_SIZE / 4, signer->secret);
+    tow_store_word_le(signer->hash.block + DERIVE_COUNT_AT / 4, signer->count);
+    tow_store_word_le(signer->hash.block + DERIVE_INDEX_AT / 4, current_index(signer));
     signer->hash.block[14] = signer->hash.block[15] = 0;
     tow_blake2s_compress(signer->hash.state, signer->hash.block, DERIVE_SIZE, TOW_BLAKE2S_LAST);
 }
 
-/* Writes the hash's state as little-endian bytes. */
-static void store_state(uint8_t out[32], const tow_semecs *signer) {
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    tow_copy(out, (const uint8_t *)signer->hash.state, 32);
-#else
-    for (size_t i = 0; i < 8; i++) {
-        tow_store32_le(out + 4 * i, signer->hash.state[i]);
-    }
-#endif
+/* Not inlined, so that its wide arguments are off the stack during the hash. */
+TOW_NOINLINE static tow_status take_index(tow_semecs *signer, uint32_t limit) {
+    uint64_t index;
+    signer->hash.count = 0;
+    return tow_counter_take(&signer->counter, &index, limit);
 }
 
 static tow_status start_below(tow_semecs *signer, uint32_t limit) {
-    uint64_t index = 0;
-    signer->hash.count = 0;
-    tow_status status = tow_counter_take(&signer->counter, &index, limit);
-    if (status == TOW_OK) {
-        derive(signer, KIND_MASK);
-        store_state(block_of(signer), signer);
-        tow_copy((uint8_t *)signer->hash.state, (const uint8_t *)signer->prefix, 32);
-        signer->hash.count = BLOCK_SIZE;
+    tow_status status = take_index(signer, limit);
+    if (status != TOW_OK) {
+        return status;
     }
-    return status;
+    derive(signer, KIND_MASK);
+    if (tow_is_little_endian()) {
+        tow_blake2s_copy_words(signer->hash.block, signer->hash.state);
+    } else {
+        tow_blake2s_digest(block_of(signer), &signer->hash);
+    }
+    tow_blake2s_copy_words(signer->hash.state, signer->prefix);
+    signer->hash.count = BLOCK_SIZE;
+    return TOW_OK;
 }
 
 static uint32_t message_limit(const tow_semecs *signer) {
@@ -81,68 +80,90 @@ static void absorb(tow_semecs *signer, const uint8_t *data, size_t size) {
     tow_blake2s_update(&signer->hash, data, size);
 }
 
+/* Masks `size` bytes, both in the piece and in the block from `at`. */
+static void apply_mask(tow_semecs *signer, uint8_t *piece, uint8_t at, uint8_t size) {
+    uint8_t *mask = block_of(signer) + at;
+    if (sizeof(int) > 2 && size == MASK_SIZE) {
+        /* Whole words are faster, even with two copies through the block's idle half. */
+        uint32_t *words = signer->hash.block;
+        tow_copy(mask + MASK_SIZE, piece, MASK_SIZE);
+        for (size_t i = 0; i < MASK_SIZE / 4; i++) {
+            words[i] ^= words[i + MASK_SIZE / 4];
+        }
+        tow_copy(piece, mask, MASK_SIZE);
+        return;
+    }
+    for (; size > 0; size--) {
+        uint8_t byte = *piece ^ *mask;
+        *piece++ = byte;
+        *mask++ = byte;
+    }
+}
+
 void tow_semecs_update(tow_semecs *signer, uint8_t *piece, size_t size) {
-    uint32_t hashed = signer->hash.count;
-    if (hashed == 0 || size > MAX_HASHED - hashed) {
+    uint32_t done = signer->hash.count - BLOCK_SIZE; /* too much, if nothing was started */
+    if (done > MAX_MESSAGE_SIZE || size > MAX_MESSAGE_SIZE - done) {
         abandon(signer);
         return;
     }
-    if (hashed < BLOCK_SIZE + MASK_SIZE && size > 0) {
-        uint8_t *mask = block_of(signer) + (uint8_t)(hashed - BLOCK_SIZE);
-        uint8_t masked = (uint8_t)tow_min_size(size, (size_t)(BLOCK_SIZE + MASK_SIZE - hashed));
-        signer->hash.count += masked;
+    if (done < MASK_SIZE && size > 0) {
+        uint8_t masked = (uint8_t)tow_min_size(size, MASK_SIZE - (uint8_t)done);
+        signer->hash.count = (uint8_t)(BLOCK_SIZE + done + masked);
+        apply_mask(signer, piece, (uint8_t)done, masked);
+        piece += masked;
         size -= masked;
-        do {
-            uint8_t byte = *piece ^ *mask;
-            *piece++ = byte;
-            *mask++ = byte;
-        } while (--masked != 0);
     }
     tow_blake2s_update(&signer->hash, piece, size);
 }
 
-/* `scalar` holds the challenge, and then the response. */
-static void respond(tow_semecs *signer, uint8_t scalar[SCALAR_SIZE]) {
-    derive(signer, KIND_NONCE);
-    tow_scalar_mul_add(signer->hash.state, scalar, signer->secret, signer->hash.block);
-    store_state(scalar, signer);
-    abandon(signer);
-}
-
-static tow_status finish(tow_semecs *signer, uint8_t *signature, const uint8_t *context,
-                         size_t context_size, uint8_t form) {
+/* Hashes what follows the message, and leaves the index at the start of `signature`. */
+TOW_NOINLINE static tow_status absorb_context(tow_semecs *signer, uint8_t *signature,
+                                              const uint8_t *context, size_t size, uint8_t form) {
     if (signer->hash.count == 0) {
         return TOW_ERR_STATE;
     }
-    if (context_size > TOW_SEMECS_MAX_CONTEXT_SIZE) {
+    if (size > TOW_SEMECS_MAX_CONTEXT_SIZE) {
         abandon(signer);
         return TOW_ERR_ARGUMENT;
     }
-    absorb(signer, context, context_size);
+    absorb(signer, context, size);
     tow_store32_le(signature, form == FORM_UNINDEXED ? 0 : current_index(signer));
-    signature[INDEX_SIZE] = (uint8_t)context_size;
+    signature[INDEX_SIZE] = (uint8_t)size;
     signature[INDEX_SIZE + 1] = form;
     absorb(signer, signature, INDEX_SIZE + 2);
-    if (form != FORM_UNINDEXED) {
-        signature += INDEX_SIZE;
-    }
-    tow_blake2s_finish(&signer->hash, signature);
-    respond(signer, signature);
-    if (form == FORM_UNINDEXED) {
-        signature[SCALAR_SIZE - 1] |= UNINDEXED_BIT;
-    }
+    return TOW_OK;
+}
+
+static tow_status respond(tow_semecs *signer, uint8_t scalar[SCALAR_SIZE]) {
+#ifdef __AVR__
+    uint32_t *challenge = (uint32_t *)scalar; /* RAM is scarce, and words need no alignment. */
+#else
+    uint32_t challenge[8];
+#endif
+    tow_blake2s_seal(&signer->hash);
+    tow_blake2s_copy_words(challenge, signer->hash.state);
+    derive(signer, KIND_NONCE);
+    tow_scalar_mul_add(signer->hash.state, challenge, signer->secret, signer->hash.block);
+    tow_blake2s_digest(scalar, &signer->hash);
+    abandon(signer);
     return TOW_OK;
 }
 
 tow_status tow_semecs_finish(tow_semecs *signer, uint8_t signature[TOW_SEMECS_SIGNATURE_SIZE],
                              const uint8_t *context, size_t context_size) {
-    return finish(signer, signature, context, context_size, FORM_INDEXED);
+    tow_status status = absorb_context(signer, signature, context, context_size, FORM_INDEXED);
+    return status == TOW_OK ? respond(signer, signature + INDEX_SIZE) : status;
 }
 
 tow_status tow_semecs_finish_unindexed(tow_semecs *signer,
                                        uint8_t signature[TOW_SEMECS_UNINDEXED_SIZE],
                                        const uint8_t *context, size_t context_size) {
-    return finish(signer, signature, context, context_size, FORM_UNINDEXED);
+    tow_status status = absorb_context(signer, signature, context, context_size, FORM_UNINDEXED);
+    if (status == TOW_OK) {
+        status = respond(signer, signature);
+        signature[SCALAR_SIZE - 1] |= UNINDEXED_BIT;
+    }
+    return status;
 }
 
 tow_status tow_semecs_sign(tow_semecs *signer, uint8_t signature[TOW_SEMECS_SIGNATURE_SIZE],
@@ -201,5 +222,7 @@ tow_status tow_semecs_sign_successor(tow_semecs *signer,
     }
     memmove(statement, successor, TOW_SEMECS_IDENTITY_SIZE);
     tow_semecs_update(signer, statement, TOW_SEMECS_IDENTITY_SIZE);
-    return finish(signer, statement + TOW_SEMECS_IDENTITY_SIZE, NULL, 0, FORM_SUCCESSOR);
+    uint8_t *signature = statement + TOW_SEMECS_IDENTITY_SIZE;
+    status = absorb_context(signer, signature, NULL, 0, FORM_SUCCESSOR);
+    return status == TOW_OK ? respond(signer, signature + INDEX_SIZE) : status;
 }
