@@ -4,12 +4,13 @@ REPORT := go run ./bench/report
 
 .PHONY: bench bench-devices bench-docs
 
-# The gateway is timed by the clock, so it runs by itself.
+# What is timed by the clock runs by itself.
 bench: setup
 	+@$(MAKE) --no-print-directory bench-devices
 	+@$(MAKE) --no-print-directory bench-gateway
+	+@$(MAKE) --no-print-directory bench-semecs
 	@$(REPORT) -subjects bench/cases -gateway $(BUILD)/bench-gateway.json -json $(BUILD)/bench.json \
-		$(CASES) $(PEERS)
+		-section $(BUILD)/bench-semecs.json $(CASES) $(PEERS)
 
 bench-devices: $(MEASURED)
 

@@ -14,10 +14,11 @@ import (
 const formatVersion = 1
 
 type report struct {
-	Version int             `json:"version"`
-	Cases   []*result       `json:"simulated_cases"`
-	Targets []outcome       `json:"targets"`
-	Gateway json.RawMessage `json:"gateway,omitempty"`
+	Version  int             `json:"version"`
+	Cases    []*result       `json:"simulated_cases"`
+	Targets  []outcome       `json:"targets"`
+	Sections []section       `json:"sections,omitempty"`
+	Gateway  json.RawMessage `json:"gateway,omitempty"`
 }
 
 func readJSON(path string, value any) error {
@@ -71,6 +72,11 @@ func run() error {
 	gateway := flag.String("gateway", "", "the gateway's figures, a JSON `file`")
 	saved := flag.String("json", "build/bench.json", "the `file` of saved figures")
 	docs := flag.String("docs", "", "refresh the tables in this `page` from the saved figures")
+	var sections []string
+	flag.Func("section", "a JSON `file` with a further table; may be repeated", func(file string) error {
+		sections = append(sections, file)
+		return nil
+	})
 	flag.Parse()
 
 	if *docs != "" {
@@ -79,6 +85,11 @@ func run() error {
 	r := report{Version: formatVersion}
 	if err := r.gather(flag.Args(), *subjects, *gateway); err != nil {
 		return err
+	}
+	for _, file := range sections {
+		if err := r.addSection(file); err != nil {
+			return err
+		}
 	}
 	fmt.Print(r.tables())
 	return r.save(*saved)

@@ -81,6 +81,9 @@ func (r *report) tables() string {
 	for _, title := range titles {
 		text.WriteString(table(title+", simulated", 1, rows[title]))
 	}
+	for _, s := range r.Sections {
+		text.WriteString(table(s.Title, 1, s.Rows))
+	}
 	outcomes := [][]string{{"Case", "Target", "Result", "Measured"}}
 	for _, o := range r.Targets {
 		verdict := "MISSED"
