@@ -37,7 +37,7 @@ func decodePack(format uint16, pack []byte) (records []map[string]any, err error
 		err = errors.New("found null")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("a SenML pack must be an array of records: %w", err)
+		return nil, fmt.Errorf("not a well-formed array of SenML records: %w", err)
 	}
 	return records, nil
 }

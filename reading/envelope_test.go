@@ -1,0 +1,114 @@
+package reading
+
+import (
+	"bytes"
+	"crypto/ed25519"
+	"crypto/rand"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/go-jose/go-jose/v4"
+	"github.com/veraison/go-cose"
+
+	"towrope/semecs"
+)
+
+// These envelopes have good signatures, so only the rules about their form can refuse them.
+
+var (
+	testPrivate = ed25519.NewKeyFromSeed(someone[:])
+	testKey     = must(NewKey(testPrivate.Public(), nil))
+	testContext = Context{PurposeReading, testKey.Identity(), 7, "temp"}
+)
+
+func checkEnvelope(t *testing.T, data []byte, key Key, context Context, proof []byte, cause string) {
+	t.Helper()
+	envelope, err := ParseEnvelope(data)
+	if err == nil {
+		_, err = envelope.Verify(key, context, proof)
+	}
+	if (err == nil) != (cause == "") || err != nil && !strings.Contains(err.Error(), cause) {
+		t.Errorf("got %v, want %q", err, cause)
+	}
+}
+
+// changed returns a header with some fields replaced, and those that are nil removed.
+func changed[M ~map[K]any, K comparable](header, changes M) M {
+	maps.Copy(header, changes)
+	maps.DeleteFunc(header, func(_ K, value any) bool { return value == nil })
+	return header
+}
+
+func TestRulesOfCOSE(t *testing.T) {
+	sign := func(context Context, changes cose.ProtectedHeader, size int) []byte {
+		header := changed(cose.ProtectedHeader{int64(1): cose.AlgorithmEdDSA, int64(3): 0, labelSequence: []byte{0, 7}}, changes)
+		signer := must(cose.NewSigner(cose.AlgorithmEdDSA, testPrivate))
+		return must(cose.Sign1(rand.Reader, signer, cose.Headers{Protected: header}, make([]byte, size), context.ExternalData()))
+	}
+	for cause, changes := range map[string]cose.ProtectedHeader{
+		"":                        {"unknown": 1},
+		"critical":                {int64(2): []any{"unknown"}, "unknown": 1},
+		"no content format":       {int64(3): nil},
+		"malformed":               {int64(3): "text/plain"},
+		"of 2 or 8 bytes":         {labelSequence: []byte{7}},
+		"another sequence number": {labelSequence: []byte{0, 8}},
+	} {
+		checkEnvelope(t, sign(testContext, changes, 1), testKey, testContext, nil, cause)
+	}
+	checkEnvelope(t, sign(testContext, nil, MaxPayload+1), testKey, testContext, nil, "a payload has at most")
+	checkEnvelope(t, sign(testContext, nil, MaxEnvelope), testKey, testContext, nil, "an envelope has at most")
+	checkEnvelope(t, append(sign(testContext, nil, 1), 0), testKey, testContext, nil, "malformed")
+	for cause, context := range map[string]Context{
+		"only a reading": {PurposeRegister, testKey.Identity(), 7, ""},
+		"a topic is":     {PurposeReading, testKey.Identity(), 7, "=1\x1b"},
+	} {
+		checkEnvelope(t, sign(context, nil, 1), testKey, context, nil, cause)
+	}
+}
+
+func TestRulesOfJWS(t *testing.T) {
+	type header = map[jose.HeaderKey]any
+	sign := func(key jose.SigningKey, changes header) []byte {
+		fields := changed(header{"typ": "tow1", "pur": 1, "kid": testKey.Identity().String(), "seq": "7", "sub": "temp", "fmt": 0}, changes)
+		signer := must(jose.NewSigner(key, &jose.SignerOptions{ExtraHeaders: fields}))
+		return []byte(must(must(signer.Sign([]byte("21"))).CompactSerialize()) + "\r\n")
+	}
+	for cause, changes := range map[string]header{
+		"":                 {"SUB": "door"},
+		"needs typ":        {"typ": "JWT"},
+		"a fmt":            {"fmt": nil},
+		"from 1 to 4":      {"pur": 5},
+		"crit or b64":      {"b64": false},
+		"decimal":          {"seq": "-7"},
+		"another purpose,": {"kid": someone.String()},
+	} {
+		checkEnvelope(t, sign(jose.SigningKey{Algorithm: jose.EdDSA, Key: testPrivate}, changes), testKey, testContext, nil, cause)
+	}
+	macWithPublicKey := jose.SigningKey{Algorithm: jose.HS256, Key: testKey.Bytes()[1:]}
+	checkEnvelope(t, sign(macWithPublicKey, nil), testKey, testContext, nil, "algorithm")
+}
+
+func TestRulesOfSEMECS(t *testing.T) {
+	var tokens bytes.Buffer
+	private, public, err := semecs.GenerateKey(rand.Reader, semecs.MinCount, &tokens)
+	if err != nil {
+		t.Fatal(err)
+	}
+	key, proof := must(NewKey(public, nil)), must(must(semecs.ParseTable(tokens.Bytes())).Proof(7))
+	sign := func(context Context, message string) []byte {
+		return append([]byte{semecsMessage}, must(private.Sign(7, context.ExternalData(), []byte(message)))...)
+	}
+	endorsing := Context{PurposeEndorse, key.Identity(), 7, ""}
+	checkEnvelope(t, sign(testContext, "\x0021"), key, testContext, proof, "")
+	checkEnvelope(t, sign(testContext, "\x0021"), testKey, testContext, proof, "the key is not")
+	checkEnvelope(t, sign(testContext, ""), key, testContext, proof, "cut short")
+	checkEnvelope(t, sign(testContext, "\x80123"), key, testContext, proof, "time is cut short")
+	checkEnvelope(t, sign(endorsing, "\x2a"), key, endorsing, proof, "successor statement")
+	checkEnvelope(t, must(SignCOSE(testPrivate, Message{Context: testContext})), key, testContext, proof, "algorithm")
+
+	// Past the 32 masked bytes, a message can end in what looks like another index.
+	other := Context{PurposeReading, key.Identity(), 3, "temp"}
+	unindexed := must(private.SignUnindexed(7, other.ExternalData(), append(make([]byte, 32), 3, 0, 0)))
+	checkEnvelope(t, append([]byte{semecsMessage}, unindexed...), key, other, proof, "signature")
+}
