@@ -131,6 +131,10 @@ static size_t query_size_at(uint32_t now) {
 static void test_cache(void) {
     size_t cold = query_size_at(NOW + LONG_TTL);
     CHECK(query_size_at(NOW + LONG_TTL - 1) > cold);
+    uint8_t query[40];
+    size_t size = 0;
+    tow_dns_start(&chain.dns, &config, &question);
+    CHECK(tow_dns_query(&chain.dns, query, sizeof query, &size, 1, 1232) == TOW_ERR_BUFFER);
     memset(cache, 0xFF, sizeof cache);
     CHECK(query_size_at(NOW) == cold);
 }

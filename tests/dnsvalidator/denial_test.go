@@ -54,6 +54,9 @@ func TestNSECForNames(t *testing.T) {
 		{"a next name outside the zone", www, "DNS_ZONE", inExample(example.deny(2, "example.com. NSEC other.com. NS SOA"), nxdomain)},
 		{"an encloser above the zone", www, "DNS_ZONE", inExample(nsec(1, "@", "x", "NS SOA"), nxdomain)},
 		{"from a wildcard", www, "DNS_WILDCARD", inExample(noWildcard, nsec(2, "v", "x", "A").with(func(s *set) { s.labels = 2 }), nxdomain)},
+		{"a set of two", www, "DNS_FORMAT", inExample(noWildcard.with(func(s *set) { s.rdata = [][]byte{s.rdata[0], s.rdata[0]} }), nxdomain)},
+		{"an owner with a wrong size", www, "DNS_FORMAT", inExample(raw(slices.Concat(noWildcard.wire()[:24], []byte{2, 1, 'a'})))},
+		{"an empty owner", www, "DNS_FORMAT", inExample(raw(append(noWildcard.wire()[:24], 0)))},
 		{"of another type", www, "DNS_FORMAT", inExample(noWildcard.with(func(s *set) { s.rrtype = dns.TypeTXT }), nxdomain)},
 		{"the parent's, after the cut", www, denial, steps{toCom, com.deny(1, "com. NSEC z.com. NS SOA"), com.delegate(example), example.open(), nxdomain}},
 	})
@@ -63,6 +66,9 @@ func TestNSECForTypes(t *testing.T) {
 	t.Parallel()
 	withBitmap := func(bitmap string) set {
 		return nsec(3, "www", "x", "").with(func(s *set) { s.rdata = [][]byte{append(wireName("x.example.com"), fromHex(bitmap)...)} })
+	}
+	withNext := func(labels string) set {
+		return nsec(3, "www", "x", "").with(func(s *set) { s.rdata = [][]byte{append([]byte(labels), wireName(example.name)...)} })
 	}
 	runTrials(t, trusting, []trial{
 		{"no such type", www, "DNS_NODATA", inExample(nsec(3, "www", "x", "TXT AAAA CAA"), nodata)},
@@ -85,9 +91,10 @@ func TestNSECForTypes(t *testing.T) {
 		{"an empty non-terminal below a cut", deep, denial, inExample(nsec(4, "sub", "b.a.sub", "NS DS"), nodata)},
 		{"a window that overruns", www, "DNS_FORMAT", inExample(withBitmap("00 02 00"), nodata)},
 		{"a window too wide", www, "DNS_FORMAT", inExample(withBitmap("00 21"+strings.Repeat("00", 33)), nodata)},
-		{"a next name too long", www, "DNS_FORMAT", inExample(nsec(3, "www", "x", "").with(func(s *set) {
-			s.rdata = [][]byte{append(slices.Repeat([]byte{1, 'a'}, 128), 0)}
-		}), nodata)},
+		{"an empty window", www, "DNS_FORMAT", inExample(withBitmap("00 00"), nodata)},
+		{"a next name of 255 bytes", www, "DNS_NODATA", inExample(withNext(strings.Repeat("\x01x", 121)), nodata)},
+		{"a next name of 256 bytes", www, "DNS_FORMAT", inExample(withNext(strings.Repeat("\x01x", 120)+"\x02xx"), nodata)},
+		{"a next label too long", www, "DNS_FORMAT", inExample(withNext("\x40"+strings.Repeat("x", 64)), nodata)},
 	})
 }
 
@@ -126,6 +133,9 @@ func TestNSEC3(t *testing.T) {
 		{"no type at a wildcard", www, "DNS_NODATA", inExample(apex, example.cover(2, name), example.match(2, star, "TXT"), nodata)},
 		{"no encloser", www, denial, inExample(example.cover(2, name), noStar, nxdomain)},
 		{"no encloser for the wildcard", www, denial, inExample(example.cover(2, name), example.match(2, star, "TXT"), nodata)},
+		{"the encloser covered, not the wildcard", www, denial, inExample(apex, example.cover(2, name), example.cover(2, example.name), nxdomain)},
+		{"a next hash of another size", www, "DNS_FORMAT", inExample(example.match(3, name, "TXT").with(func(s *set) { s.rdata[0][6]-- }), nodata)},
+		{"an owner with a hyphen", www, "DNS_FORMAT", inExample(custom(strings.Repeat("-", 32), "1 0 0"), nodata)},
 		{"no cover", www, denial, inExample(apex, noStar, nxdomain)},
 		{"the wildcard not covered", www, denial, inExample(apex, example.cover(2, name), nxdomain)},
 		{"the name is the owner", www, denial, inExample(apex, noStar, example.match(2, name, "A"), nxdomain)},
@@ -162,6 +172,7 @@ func TestWildcards(t *testing.T) {
 		{"NSEC3", deep, "OK", inExample(example.cover(2, "sub.example.com."), forDeep, secure)},
 		{"a CNAME", deep, "OK", inExample(nsec(2, "r", "t", "A"), alias, fromSlot(2), example.zsk, address, secure)},
 		{"asked by its own name", "*.example.com A", "OK", inExample(wildcard, secure)},
+		{"for a label that starts with a star", "*x.example.com A", "OK", inExample(nsec(2, "*", "x", "A"), wildcard.expanded("*x.example.com."), secure)},
 		{"replayed", www, "DNS_WILDCARD", inExample(forWWW, secure)},
 		{"replayed with another's denial", www, "DNS_WILDCARD", inExample(nsec(2, "a", "b", "A"), forWWW, secure)},
 		{"past a closer encloser", deep, "DNS_WILDCARD", inExample(nsec(3, "sub", "x", "A"), forDeep, secure)},

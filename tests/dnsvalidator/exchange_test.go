@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"crypto"
+	"crypto/rand"
+	"crypto/rsa"
 	"encoding/hex"
 	"math"
+	"math/big"
 	"net"
 	"slices"
 	"sync/atomic"
@@ -15,6 +18,7 @@ import (
 	"github.com/miekg/dns"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
 
+	"towrope/hint"
 	"towrope/internal/coap"
 	"towrope/internal/dnsproof"
 	"towrope/internal/dnssec"
@@ -82,7 +86,9 @@ func TestResponses(t *testing.T) {
 	} {
 		s, want = s.with("response", response(query, proof(cold), each.change)), append(want, each.want)
 	}
-	s.expect(t, want...)
+	overrun := response(query, proof(cold), nil)
+	overrun[len(overrun)-len(proof(cold))-2]++
+	s.with("response", overrun).expect(t, append(want, "PROTOCOL")...)
 }
 
 // mixedChain has RSA keys above P-256 ones.
@@ -174,4 +180,37 @@ func TestResolver(t *testing.T) {
 	if coldSize, warmSize := sizes[0].Load(), sizes[1].Load(); warmSize == 0 || warmSize > coldSize/3 {
 		t.Errorf("the proof had %d bytes cold and %d warm", coldSize, warmSize)
 	}
+}
+
+func propagatedKey() *rsa.PrivateKey {
+	const e = 3 * 65537
+	one := big.NewInt(1)
+	for {
+		p, q := must(rand.Prime(rand.Reader, 512)), must(rand.Prime(rand.Reader, 512))
+		order := new(big.Int).Mul(new(big.Int).Sub(p, one), new(big.Int).Sub(q, one))
+		if d := new(big.Int).ModInverse(big.NewInt(e), order); d != nil {
+			return &rsa.PrivateKey{PublicKey: rsa.PublicKey{N: new(big.Int).Mul(p, q), E: e}, D: d, Primes: []*big.Int{p, q}}
+		}
+	}
+}
+
+func TestPropagatedModesNeedNoSignature(t *testing.T) {
+	t.Parallel()
+	private := propagatedKey()
+	z := example
+	z.zsk.public = append([]byte{3, 3, 0, 3}, private.N.Bytes()...)
+	z.zsk.sign = func(data []byte) []byte {
+		return must(rsa.SignPKCS1v15(nil, private, crypto.SHA256, digest(crypto.SHA256, data)))
+	}
+	helped := func(kind hint.Kind) steps {
+		answer := address.by(z.zsk).with(func(s *set) {
+			s.tail = func(signature []byte) []byte {
+				request := hint.RSARequest{Kind: kind, Form: hint.FormPKCS1SHA256, Key: hint.RSAKey{N: private.N, E: 3 * 65537}, Value: signature}
+				return slices.Concat([]byte{byte(kind)}, u16(0), sized(must(request.Hint())))
+			}
+		})
+		return steps{toCom, com.delegate(z), z.open(), answer, secure}
+	}
+	askingWWW.with("bits", 1024).prove(helped(hint.RSAPropagated)).prove(helped(hint.RSAPropagatedWitness)).prove(helped(hint.RSAWitness)).
+		with("modes", 1).prove(helped(hint.RSAPropagated)).expect(t, "OK", "OK", "SIGNATURE_LENGTH", "SIGNATURE_LENGTH")
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/miekg/dns"
+
+	"towrope/internal/dnsproof"
 )
 
 func TestBudget(t *testing.T) {
@@ -29,25 +31,39 @@ func TestBudget(t *testing.T) {
 		expect(t, over, over, over, over, over, over, over, over, "OK")
 }
 
+// sweep tries a setting at sizes up to the limit. The small ones must be refused, and the rest do.
+func sweep(t *testing.T, s script, setting string, limit int, proof []byte) {
+	t.Helper()
+	for size := 0; size <= limit; size += 1 + limit/100 {
+		s = s.with(setting, size).with("proof", proof)
+	}
+	var refusals []bool
+	results := s.run(t)
+	for _, got := range results {
+		refusals = append(refusals, got.status == "BUFFER")
+	}
+	if !slices.Equal(slices.Compact(refusals), []bool{true, false}) || results[len(results)-1].verdict == 0 {
+		t.Errorf("a growing %s gave %v", setting, results)
+	}
+}
+
 func TestBuffersOfEverySize(t *testing.T) {
 	t.Parallel()
+	sweep(t, askingWWW, "work", 400, proof(cold))
+	sweep(t, askingWWW, "work", 300, hinted(mixedChain(t), dnsproof.DefaultDevice(), nil))
+	top := steps{fromAnchor, root.open()}
+	sweep(t, trusting.ask("a A"), "answer", 20, proof(top, root.answer("a. A 192.0.2.1"), secure))
+	sweep(t, trusting.ask(". DNSKEY"), "answer", 300, proof(fromAnchor, root.ksk, root.keys(1, root.zsk), secure))
+	sweep(t, trusting.ask("b.a CNAME"), "answer", 40, proof(top, root.answer("a. DNAME c."), secure))
+	sweep(t, trusting.ask("a A").with("unsigned", 1), "answer", 20, proof(top, root.deny(1, "a. NSEC b. NS"), unsignedStep("a. A 10.0.0.1"), insecure))
+
+	huge := address.with(func(s *set) { s.tail = func([]byte) []byte { return unaided(make([]byte, 513)) } })
+	askingWWW.prove(toExample, huge).with("bits", 1024).prove(toExample, raw{stepKey, 0xFF, 0xFF}, secure).expect(t, "SIGNATURE_LENGTH", "BUFFER")
+}
+
+func TestWorkspaceSuitsEveryAlgorithm(t *testing.T) {
+	t.Parallel()
 	z := zoneWith(example.name, dns.ECDSAP256SHA256)
-	whole := proof(fromAnchor, root.open(), root.answer("a. A 192.0.2.1"), secure)
-	s := trusting.ask("a A")
-	for words := 0; words < 400; words += 3 {
-		s = s.with("work", words).with("proof", whole)
-	}
-	s = s.with("bits", 1024)
-	for size := range 18 {
-		s = s.with("answer", size).with("proof", whole)
-	}
-	var statuses []string
-	for _, got := range s.run(t) {
-		statuses = append(statuses, got.status)
-	}
-	if got := slices.Compact(statuses); !slices.Equal(got, []string{"BUFFER", "OK", "BUFFER", "OK"}) {
-		t.Errorf("growing buffers gave %q", got)
-	}
 	big := zoneWith(example.name, dns.ED25519)
 	text := big.answer("www.example.com. TXT" + strings.Repeat(" "+strings.Repeat("a", 200), 3))
 	p384 := zoneWith(example.name, dns.ECDSAP384SHA384)
@@ -90,8 +106,8 @@ func TestHeader(t *testing.T) {
 	for _, header := range []string{"", "tx\x01\x44", "tw\x02\x44", "tw\x01\x02"} {
 		s = s.with("proof", append([]byte(header), cold.wire()[:len(header)]...))
 	}
-	s.prove(raw{9}).prove(raw{stepStart, 2, 0}).prove(fromAnchor, root.ksk, root.keys(5, root.zsk)).
-		expect(t, "DNS_INCOMPLETE", "DNS_FORMAT", "DNS_VERSION", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT")
+	s.with("proof", append([]byte("uw\x01\x44"), cold.wire()...)).prove(toExample, raw{0}).prove(raw{9}).prove(raw{stepStart, 2, 0}).prove(fromAnchor, root.ksk, root.keys(5, root.zsk)).
+		expect(t, "DNS_INCOMPLETE", "DNS_FORMAT", "DNS_VERSION", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT")
 }
 
 // Whatever is changed or cut off, the result is bogus or else the true one.
@@ -139,6 +155,8 @@ func TestChainSearch(t *testing.T) {
 		s.shown[0] = s.rdata[0]
 		s.shown = append(s.shown, bytes.ReplaceAll(s.rdata[0], []byte("com"), []byte("COM")))
 	}
+	a6 := address.with(func(s *set) { s.rrtype, s.rdata = 38, [][]byte{append([]byte{120, 'A'}, wireName(example.name)...)} })
+	askingWWW.with("type", 38).with("chain", chain(toExample, a6.with(shout))).expect(t, "OK")
 	askingWWW.
 		with("chain", chain(inCom, example.keys(1, example.zsk, twin(example.zsk), twin(example.ksk)), address)).
 		with("chain", chain(toExample, address.forged(), address, address.with(valid(1, 2)), address.forged())).
@@ -152,4 +170,38 @@ func TestChainSearch(t *testing.T) {
 		with("chain", append(chain(cold), 0)).
 		with("chain", chain(toExample, com.deny(2, "example.com. NSEC other.com. NS DS"), nsec(2, "@", "x", "NS SOA"))).
 		expect(t, "OK", "OK", "OK", "OK", "OK", "DNS_INCOMPLETE", "SIGNATURE", "DNS_INCOMPLETE", "DNS_INCOMPLETE", "DNS_FORMAT", "DNS_NXDOMAIN")
+}
+
+func TestChainWithStrayRecords(t *testing.T) {
+	t.Parallel()
+	owner := wireName(example.name)
+	var idle []key
+	for i := range 6 {
+		idle = append(idle, key{zone: example.name, flags: dns.ZONE, protocol: 3, algorithm: dns.RSASHA256, public: []byte{1, byte(i)}})
+	}
+	s := askingWWW.with("chain", chain(toCom, com.delegate(example), example.keys(1, append(idle, example.zsk)...), address))
+	// Each comes last, where reading past it is caught.
+	for _, stray := range [][]byte{
+		wireRecord(owner, dns.TypeRRSIG, 0, []byte{0, 1}), wireRecord(owner, dns.TypeRRSIG, 0, slices.Repeat([]byte{1}, 20)),
+		wireRecord(wireName("x"), dns.TypeDNSKEY, 0, nil), wireRecord(wireName("x"), dns.TypeDS, 0, nil),
+		slices.Concat(owner, fromHex("0001 0003 00000000 0000")), slices.Concat(owner, fromHex("0001 0001 00000000 0001")), fromHex("c00c 0001 0001 00000000 0000"),
+	} {
+		s = s.with("chain", append(chain(cold), stray...))
+	}
+	s.expect(t, "OK", "OK", "OK", "OK", "OK", "DNS_FORMAT", "DNS_FORMAT", "DNS_FORMAT")
+}
+
+func TestChainTakesOnlyTheSignedDS(t *testing.T) {
+	t.Parallel()
+	impostor := newZone(example.name)
+	planted := rdataOf(impostor.ksk.ds(dns.SHA256))
+	s := askingWWW
+	for _, stray := range [][]byte{
+		wireRecord(wireName(example.name), dns.TypeCDS, 0, planted),
+		wireRecord(wireName(other.name), dns.TypeDS, 0, planted),
+		wireRecord(wireName(example.name), dns.TypeDS, 0, planted),
+	} {
+		s = s.with("chain", append(chain(underCom(com.delegate(example), impostor)), stray...))
+	}
+	s.expect(t, "DNS_KEY", "DNS_KEY", "SIGNATURE")
 }

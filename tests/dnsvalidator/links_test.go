@@ -64,6 +64,11 @@ func TestEachLinkIsChecked(t *testing.T) {
 		{"keys without the KSK", www, "DNS_KEY", steps{inCom, example.ksk, keys.with(func(s *set) { s.rdata = [][]byte{example.zsk.rdata()} }), rest}},
 		{"keys with only the end of the KSK", www, "DNS_KEY", steps{inCom, example.ksk, keys.with(func(s *set) { s.rdata = [][]byte{example.ksk.rdata()[50:]} })}},
 		{"keys of another name", www, "DNS_FORMAT", steps{inCom, example.ksk, keys.with(func(s *set) { s.owner, s.at, s.labels = "www.example.com.", 3, 3 }), rest}},
+		{"keys from a wildcard", www, "DNS_WILDCARD", steps{inCom, example.ksk, keys.with(func(s *set) { s.labels = 1 }), rest}},
+		{"a key cut short", www, "DNS_FORMAT", steps{inCom, raw{stepKey, 0, 3, 1, 1, 3}}},
+		{"a signature of another algorithm", www, "DNS_KEY", steps{toExample, raw(slices.Replace(address.wire(), 8, 9, dns.RSASHA512)), secure}},
+		{"an unknown mode", www, "DNS_FORMAT", steps{toExample, address.with(func(s *set) { s.tail = func([]byte) []byte { return []byte{40, 0, 0, 0, 0} } })}},
+		{"a mark on an answer", www, "DNS_FORMAT", steps{toExample, address.with(func(s *set) { s.marks = map[string]byte{string(s.rdata[0]): 1} }), secure}},
 		{"keys of another type", www, "DNS_FORMAT", steps{inCom, example.ksk, keys.with(func(s *set) { s.rrtype = dns.TypeCDNSKEY }), rest}},
 		{"a DS of another type", www, "DNS_FORMAT", underCom(com.delegate(example).with(func(s *set) { s.rrtype = dns.TypeCDS }), example)},
 		{"a DS from a wildcard", www, "DNS_WILDCARD", underCom(com.delegate(example).with(func(s *set) { s.labels = 1 }), example)},
@@ -101,6 +106,7 @@ func TestAnswersFitTheQuestion(t *testing.T) {
 		{"a DS", "example.com DS", "OK", steps{toCom, ownDS.by(com.zsk), secure}},
 		{"a DS from the child", "example.com DS", "DNS_ZONE", steps{toExample, ownDS, secure}},
 		{"keys", "example.com DNSKEY", "OK", steps{toCom, com.delegate(example), example.ksk, ownKeys, secure}},
+		{"a key below the apex", "www.example.com DNSKEY", "OK", steps{toExample, example.answer("www.example.com. DNSKEY 256 3 8 AAAA"), secure}},
 		{"keys by a zone key", "example.com DNSKEY", "DNS_INCOMPLETE", steps{toExample, ownKeys.by(example.zsk).with(func(s *set) { s.step = stepAnswer })}},
 	})
 }
@@ -149,12 +155,21 @@ func TestNoDowngradeByDS(t *testing.T) {
 		{"a short digest", www, "DNS_FORMAT", underCom(com.dsSet(changedDS(sha256, func(ds *dns.DS) { ds.Digest = "00" })), example)},
 		{"two marked", www, "DNS_FORMAT", underCom(both, example)},
 		{"none taken", www, "DNS_INSECURE", steps{toCom, com.dsSet(nil, ed448, gost), insecure}},
+		{"numbers far out of range", www, "DNS_INSECURE", steps{toCom, com.dsSet(nil,
+			changedDS(sha256, func(ds *dns.DS) { ds.Algorithm += 32 }), changedDS(sha256, func(ds *dns.DS) { ds.DigestType += 32 })), insecure}},
 		{"none taken, unsigned", www, "SIGNATURE", steps{toCom, com.dsSet(nil, ed448).forged(), insecure}},
 		{"one taken but unmarked", www, "DNS_DENIAL", steps{toCom, com.dsSet(nil, ed448, sha256), insecure}},
 		{"the one not taken marked", www, "DNS_ALGORITHM", steps{toCom, com.dsSet(ed448, sha256), insecure}},
 		{"the one taken withheld", www, "SIGNATURE", steps{toCom, com.dsSet(nil, ed448, sha256).with(func(s *set) { s.shown = [][]byte{rdataOf(ed448)} }), insecure}},
 	})
-	askingWWW.with("chain", chain(underCom(com.dsSet(sha1, stray), example))).expect(t, "DNS_KEY")
+	padded := changedDS(sha384, func(ds *dns.DS) { ds.Digest += "00" })
+	mislabelled := changedDS(sha384, func(ds *dns.DS) { ds.DigestType = 5 })
+	s := askingWWW
+	for _, unfit := range []*dns.DS{sha1, padded, mislabelled} {
+		s = s.with("chain", chain(underCom(com.dsSet(stray, unfit), example)))
+	}
+	s.expect(t, "DNS_KEY", "DNS_KEY", "DNS_KEY")
+	script{}.trust(mislabelled).with("now", now).ask(www).prove(raw{stepStart, 0, 2}, example.ksk).expect(t, "DNS_NO_ANCHOR")
 }
 
 func TestAlgorithms(t *testing.T) {
@@ -254,6 +269,9 @@ func TestAliases(t *testing.T) {
 		{"a DNAME", "www.old.example.com A", "OK", steps{toExample, dname, toOther, there, secure}},
 		{"a DNAME asked for", "old.example.com DNAME", "OK", steps{toExample, dname, secure}},
 		{"a DNAME for a CNAME", "www.old.example.com CNAME", "OK", steps{toExample, dname, secure}},
+		{"a DNAME for one below it", "www.old.example.com DNAME", "DNS_INCOMPLETE", steps{toExample, dname, secure}},
+		{"two DNAMEs", "www.old.example.com A", "DNS_FORMAT", steps{toExample, example.answer("old.example.com. DNAME a.", "old.example.com. DNAME b.")}},
+		{"an empty target", ftp, "DNS_FORMAT", steps{toExample, cname.with(func(s *set) { s.rdata = [][]byte{{}} }), secure}},
 		{"a DNAME at its own name", "old.example.com A", "DNS_QUESTION", steps{toExample, dname}},
 		{"a DNAME above the zone", www, "DNS_ZONE", steps{toExample, example.answer("com. DNAME net.")}},
 		{"a DNAME from a wildcard", "www.old.example.com A", "DNS_WILDCARD", steps{toExample, example.cover(2, "old.example.com."), dname.with(func(s *set) { s.labels = 2 })}},

@@ -57,8 +57,7 @@ static uint8_t step_for(const tow_dns_chain *chain, const tow_dns_rrsig *rrsig) 
     uint8_t depth = tow_dns_depth(dns, rrsig->record.owner);
     switch (chain->goal) {
     case KEYS:
-        return rrsig->type == TOW_DNS_TYPE_DNSKEY && depth == dns->state.zone ? TOW_DNS_STEP_KEYS
-                                                                              : 0;
+        return tow_dns_chain_signs_keys(chain, rrsig) ? TOW_DNS_STEP_KEYS : 0;
     case DELEGATION:
         return rrsig->type == TOW_DNS_TYPE_DS && depth <= tow_dns_deepest_zone(dns)
                    ? TOW_DNS_STEP_DS

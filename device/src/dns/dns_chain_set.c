@@ -23,6 +23,11 @@ int tow_dns_chain_rrsig(const tow_dns_chain *chain, tow_dns_rrsig *rrsig, const 
            tow_dns_depth(&chain->dns, record->data + TOW_RRSIG_SIGNER) == chain->dns.state.zone;
 }
 
+int tow_dns_chain_signs_keys(const tow_dns_chain *chain, const tow_dns_rrsig *rrsig) {
+    return rrsig->type == TOW_DNS_TYPE_DNSKEY &&
+           tow_dns_depth(&chain->dns, rrsig->record.owner) == chain->dns.state.zone;
+}
+
 int tow_dns_chain_is_key(const tow_dns_chain *chain, const tow_dns_record *key, uint8_t algorithm,
                          const uint8_t *tag) {
     return key->type == TOW_DNS_TYPE_DNSKEY && key->size > TOW_DNSKEY_KEY &&
@@ -132,11 +137,11 @@ tow_status tow_dns_chain_count_record(tow_dns_chain *chain) {
     return tow_dns_push(&chain->dns, count, sizeof count);
 }
 
-static int signs_anything(const tow_dns_chain *chain, const tow_dns_record *key) {
+static int signs_data(const tow_dns_chain *chain, const tow_dns_record *key) {
     tow_dns_rrsig rrsig;
     for (const uint8_t *place = chain->first; place != chain->end;
          place = rrsig.record.data + rrsig.record.size) {
-        if (tow_dns_chain_rrsig(chain, &rrsig, place) && rrsig.type != TOW_DNS_TYPE_DNSKEY &&
+        if (tow_dns_chain_rrsig(chain, &rrsig, place) && !tow_dns_chain_signs_keys(chain, &rrsig) &&
             tow_dns_chain_is_key(chain, key, rrsig.record.data[TOW_RRSIG_ALGORITHM],
                                  rrsig.record.data + TOW_RRSIG_KEY_TAG)) {
             return tow_dns_takes_algorithm(chain->dns.config, key->data[TOW_DNSKEY_ALGORITHM]);
@@ -171,8 +176,7 @@ static int is_strongest(const tow_dns_chain *chain, const tow_dns_rrsig *rrsig,
 static uint8_t choose_mark(tow_dns_chain *chain, const tow_dns_rrsig *rrsig,
                            const tow_dns_record *record) {
     uint8_t step = chain->dns.set.step;
-    if (step == TOW_DNS_STEP_KEYS && chain->marks < TOW_DNS_SLOTS &&
-        signs_anything(chain, record)) {
+    if (step == TOW_DNS_STEP_KEYS && chain->marks < TOW_DNS_SLOTS && signs_data(chain, record)) {
         return ++chain->marks;
     }
     if (step == TOW_DNS_STEP_DS && chain->marks == 0 && is_strongest(chain, rrsig, record)) {

@@ -19,6 +19,9 @@ const uint8_t *tow_dns_chain_record(const tow_dns_chain *chain, tow_dns_record *
 /* Returns 0 unless the record there is a whole RRSIG by the validator's current zone. */
 int tow_dns_chain_rrsig(const tow_dns_chain *chain, tow_dns_rrsig *rrsig, const uint8_t *place);
 
+/* Whether it covers the current zone's own DNSKEY set. */
+int tow_dns_chain_signs_keys(const tow_dns_chain *chain, const tow_dns_rrsig *rrsig);
+
 /* Whether the record is a DNSKEY of the current zone with this algorithm and key tag. */
 int tow_dns_chain_is_key(const tow_dns_chain *chain, const tow_dns_record *key, uint8_t algorithm,
                          const uint8_t *tag);

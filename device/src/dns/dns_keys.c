@@ -18,7 +18,7 @@ tow_status tow_dns_keys_begin(tow_dns *dns) {
         return TOW_ERR_DNS_FORMAT;
     }
     shorten_lifetime(dns);
-    return dns->set.expanded ? TOW_ERR_DNS_WILDCARD : tow_dns_read_count(dns);
+    return tow_dns_read_count(dns);
 }
 
 static tow_status take_key_piece(tow_dns *dns, const uint8_t *piece, size_t size) {
