@@ -6,6 +6,7 @@
 
 enum { SIZE = sizeof input_digest, WORDS = SIZE / 4, ORDER_SIZE = sizeof input_order };
 enum { plain, window, shamir };
+static const int method = METHOD;
 
 static void load_point(uint32_t *point, const uint8_t *bytes) {
     tow_field_load(&FIELD, point, bytes);
@@ -15,7 +16,7 @@ static void load_point(uint32_t *point, const uint8_t *bytes) {
 static void multiply(uint32_t *product, const scalar *k, const uint8_t *base) {
     uint32_t point[2 * WORDS];
     load_point(point, base);
-    (METHOD == plain ? multiply_plain : multiply_window)(&FIELD, product, k, point);
+    (method == plain ? multiply_plain : multiply_window)(&FIELD, product, k, point);
 }
 
 static scalar x_modulo(const scalar *n, uint32_t *point) {
@@ -62,18 +63,18 @@ __attribute__((unused)) static int sign(void) {
 }
 
 static void combine(uint32_t *sum, const scalar *of_generator, const scalar *of_key) {
-    uint32_t points[4 * WORDS];
-    if (METHOD == shamir) {
-        uint32_t *key = points + (size_t)2 * WORDS;
-        load_point(points, input_generator);
+    uint32_t affine[4 * WORDS];
+    if (method == shamir) {
+        uint32_t *key = affine + (size_t)2 * WORDS;
+        load_point(affine, input_generator);
         load_point(key, input_key);
-        multiply_shamir(&FIELD, sum, of_generator, points, of_key, key);
+        multiply_shamir(&FIELD, sum, of_generator, affine, of_key, key);
         return;
     }
     multiply(sum, of_generator, input_generator);
-    multiply(points, of_key, input_key);
-    make_affine(&FIELD, points);
-    tow_jacobian_add(&FIELD, sum, points);
+    multiply(affine, of_key, input_key);
+    make_affine(&FIELD, affine);
+    tow_jacobian_add(&FIELD, sum, affine);
 }
 
 __attribute__((unused)) static int verify(void) {

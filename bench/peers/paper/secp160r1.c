@@ -9,7 +9,7 @@
 
 static const uint32_t prime[WORDS] = {0x7FFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF};
 
-static void multiply(uint32_t *out, const uint32_t *a, const uint32_t *b, const tow_field *field) {
+static void multiply(const tow_field *field, uint32_t *out, const uint32_t *a, const uint32_t *b) {
     uint32_t product[2 * WORDS];
     uint32_t wrapped[WORDS] = {0};
     tow_field_product(field, product, a, b);

@@ -8,9 +8,9 @@
 enum { SIZE = sizeof input_private };
 
 /* Only a signer without a nonce calls it. */
-int wc_RNG_GenerateBlock(WC_RNG *rng, byte *out, word32 size) {
+int wc_RNG_GenerateBlock(WC_RNG *rng, byte *output, word32 sz) {
     (void)rng;
-    memset(out, 0, size);
+    memset(output, 0, sz);
     return -1;
 }
 
