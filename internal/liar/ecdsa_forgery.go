@@ -105,7 +105,10 @@ func (f *forgery) line(a, b ecwalk.Point) (*big.Int, ecwalk.Point) {
 		return p.div(p.sub(b.Y, a.Y), p.sub(b.X, a.X)), none
 	}
 	// A planned doubling adds a register to itself, and is not a coincidence to get wrong.
-	if equal := p.sub(a.Y, b.Y).Sign() == 0; a != b && (equal && f.equalIsInfinite || !equal && !f.oppositeIsEqual) {
+	switch equal := p.sub(a.Y, b.Y).Sign() == 0; {
+	case !equal && f.oppositeIsEqual:
+		f.oppositeIsEqual = false // the sum still has to end in O
+	case !equal, a != b && f.equalIsInfinite:
 		return nil, none
 	}
 	return p.div(p.mul(small(3), p.sub(p.mul(a.X, a.X), small(1))), p.add(a.Y, a.Y)), none
