@@ -1,4 +1,5 @@
 // Gateway measures what an RSA-2048 witness costs the gateway: to compute, and to serve over CoAP.
+// It also measures the size of DNSSEC proofs, and how fast the gateway serves them.
 package main
 
 import (
@@ -14,6 +15,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"time"
 
 	"towrope/hint"
 )
@@ -24,6 +26,7 @@ type report struct {
 	Cores    int            `json:"cores"`
 	Witness  witnessFigures `json:"witness"`
 	Serving  servingFigures `json:"serving"`
+	Chains   []chainFigures `json:"chains"`
 }
 
 // sample is one real signature, and the request for its witness.
@@ -67,8 +70,17 @@ func measure(program string, count, clients int) (report, error) {
 	if r.Witness, err = measureWitness(&key.PublicKey, samples); err != nil {
 		return r, err
 	}
-	r.Serving, err = measureServing(program, samples, clients)
-	return r, err
+	if r.Serving, err = measureServing(program, samples, clients); err != nil {
+		return r, err
+	}
+	for _, c := range chainCases {
+		figures, err := c.measure(program, load{clients: clients, duration: time.Second / 2})
+		if err != nil {
+			return r, err
+		}
+		r.Chains = append(r.Chains, figures...)
+	}
+	return r, nil
 }
 
 func (s *sample) sign(key *rsa.PrivateKey, number int) (err error) {
@@ -107,6 +119,7 @@ func (r report) print() {
 	fmt.Printf("  serving over CoAP  %8.0f hints a second (target: %d), %d hints to %d clients on the same cores\n",
 		r.Serving.PerSecond, r.Serving.TargetPerSecond, r.Serving.Hints, r.Serving.Clients)
 	fmt.Printf("  per hint served    %8.1f us of the gateway's CPU\n", r.Serving.CPUMicros)
+	printChains(r.Chains)
 }
 
 func (r report) save(path string) error {

@@ -92,7 +92,7 @@ func (r *report) tables() string {
 		}
 		outcomes = append(outcomes, []string{o.Of, o.Target, verdict, o.Measured})
 	}
-	return text.String() + table("Targets", 3, outcomes) + "\n"
+	return text.String() + r.chainTable() + table("Targets", 3, outcomes) + "\n"
 }
 
 func refreshDocs(page, saved string) error {

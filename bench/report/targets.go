@@ -174,5 +174,6 @@ func (r *report) addGateway(file string) error {
 		"Gateway: hints over CoAP, timed", "at least " + grouped(serving.Target) + " a second",
 		grouped(uint64(serving.Rate)), uint64(serving.Rate) >= serving.Target,
 	})
+	r.judgeChains()
 	return nil
 }

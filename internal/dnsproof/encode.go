@@ -20,7 +20,8 @@ func (p *Plan) Append(out []byte) []byte {
 // Size returns the length of the proof.
 func (p *Plan) Size() int {
 	size := len(Magic)
-	scratch := make([]byte, 0, 2048)
+	var room [2048]byte
+	scratch := room[:]
 	for _, step := range p.Steps {
 		size += len(step.Hint)
 		step.Hint = nil // most of the bytes, which need not be copied to be counted

@@ -103,6 +103,14 @@ func (d Device) Option() []byte {
 	return out
 }
 
+// Query returns the device's query, with ID 0. The name has its final dot.
+func (d Device) Query(name string, rrtype uint16) *dns.Msg {
+	const udpSize = 1232
+	query := new(dns.Msg).SetQuestion(name, rrtype).SetEdns0(udpSize, false)
+	query.Id, query.IsEdns0().Option = 0, []dns.EDNS0{&dns.EDNS0_LOCAL{Code: OptionCode, Data: d.Option()}}
+	return query
+}
+
 // ParseOption reads the value of a query's EDNS option.
 func ParseOption(option []byte) (Device, error) {
 	if len(option) > 0 && option[0] != version {

@@ -25,6 +25,12 @@ func (i *item[V]) age(now time.Time) uint32 {
 	return uint32(min(max(now.Sub(i.made), 0)/time.Second, maxTTL))
 }
 
+// pending is an item that is being made.
+type pending[V any] struct {
+	item[V]
+	done chan struct{}
+}
+
 // cache keeps results within a budget of bytes, and makes each only once however many ask for it.
 type cache[K comparable, V any] struct {
 	now        func() time.Time
@@ -32,13 +38,13 @@ type cache[K comparable, V any] struct {
 
 	mutex   sync.Mutex
 	items   *lru.Table[K, *item[V]]
-	pending map[K]func() *item[V]
+	pending map[K]*pending[V]
 }
 
 func newCache[K comparable, V any](budget, maxPending int, now func() time.Time) *cache[K, V] {
 	return &cache[K, V]{
 		now: now, maxPending: maxPending,
-		items: lru.New[K, *item[V]](budget, maxTTL*time.Second), pending: map[K]func() *item[V]{},
+		items: lru.New[K, *item[V]](budget, maxTTL*time.Second), pending: map[K]*pending[V]{},
 	}
 }
 
@@ -49,28 +55,30 @@ func (c *cache[K, V]) get(key K, produce func() item[V]) *item[V] {
 		c.mutex.Unlock()
 		return found
 	}
-	wait := c.pending[key]
-	if wait == nil && len(c.pending) < c.maxPending {
-		wait = sync.OnceValue(func() *item[V] { return c.fill(key, produce) })
-		c.pending[key] = wait
+	result, running := c.pending[key]
+	if !running && len(c.pending) < c.maxPending {
+		result = &pending[V]{done: make(chan struct{}), item: item[V]{err: errBusy}}
+		c.pending[key] = result
 	}
 	c.mutex.Unlock()
-	if wait == nil {
+	switch {
+	case result == nil:
 		return &item[V]{err: errBusy}
+	case running:
+		<-result.done
+	default:
+		defer c.settle(key, result) // also after a panic, which must not leave others waiting
+		result.item = produce()
 	}
-	return wait()
+	return &result.item
 }
 
-func (c *cache[K, V]) fill(key K, produce func() item[V]) *item[V] {
-	var result item[V]
-	defer func() { // also after a panic, which must not leave the key pending for ever
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		delete(c.pending, key)
-		if result.made = c.now(); result.ttl > 0 && !errors.Is(result.err, errBusy) {
-			c.items.Put(key, &result, result.size, result.made)
-		}
-	}()
-	result = produce()
-	return &result
+func (c *cache[K, V]) settle(key K, result *pending[V]) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if result.made = c.now(); result.ttl > 0 && !errors.Is(result.err, errBusy) {
+		c.items.Put(key, &result.item, result.size, result.made)
+	}
+	delete(c.pending, key)
+	close(result.done)
 }

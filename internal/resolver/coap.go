@@ -30,15 +30,15 @@ func (r *Resolver) answerCoAP(ctx context.Context, request *coap.Request) coap.R
 	if !r.allows(request.From) {
 		return coap.Refusal(codes.Forbidden, "DNS is not served to this address")
 	}
-	q, response := parseQuery(request.Body)
+	q, reply := parseQuery(request.Body)
 	if q == nil {
 		return coap.Refusal(codes.BadRequest, "the body is not a DNS query")
 	}
-	if response == nil {
-		response = r.respond(ctx, q)
+	if reply == nil {
+		reply = r.respond(ctx, q)
 	}
-	maxAge := moveTTLs(response)
-	return coap.Response{Code: codes.Content, Body: q.pack(response)}.WithUint(message.MaxAge, int(maxAge))
+	maxAge := moveTTLs(&reply.Msg)
+	return coap.Response{Code: codes.Content, Body: reply.appendTo(nil)}.WithUint(message.MaxAge, int(maxAge))
 }
 
 // moveTTLs takes the shortest TTL off every record, for Max-Age: a CoAP cache counts that down,

@@ -60,9 +60,8 @@ func (k *cookieKey) confirms(cookie []byte, address netip.Addr, now time.Time) b
 }
 
 // stamp gives a fresh cookie to a client that sent one.
-func (k *cookieKey) stamp(response *dns.Msg, q *query, address netip.Addr, now time.Time) *dns.Msg {
+func (k *cookieKey) stamp(reply *response, q *query, address netip.Addr, now time.Time) {
 	if q.cookie != nil {
-		addOption(response, &dns.EDNS0_COOKIE{Code: dns.EDNS0COOKIE, Cookie: hex.EncodeToString(k.bake(q.cookie, address, uint32(now.Unix())))})
+		reply.addOption(&dns.EDNS0_COOKIE{Code: dns.EDNS0COOKIE, Cookie: hex.EncodeToString(k.bake(q.cookie, address, uint32(now.Unix())))})
 	}
-	return response
 }

@@ -12,7 +12,7 @@ import (
 
 // forward answers an ordinary query. The gateway does not validate for such a client: CD goes
 // upstream, and AD comes back from there.
-func (r *Resolver) forward(ctx context.Context, q *query) *dns.Msg {
+func (r *Resolver) forward(ctx context.Context, q *query) *response {
 	cached := r.exchange(ctx, upstream.Query{Question: q.question, CheckingDisabled: q.CheckingDisabled})
 	if cached.err != nil {
 		return failure(q, cached.err)
@@ -20,28 +20,28 @@ func (r *Resolver) forward(ctx context.Context, q *query) *dns.Msg {
 	if !upstream.Settles(cached.value) {
 		return withUpstreamErrors(q.reply(dns.RcodeServerFailure), cached.value)
 	}
-	response := withUpstreamErrors(q.reply(cached.value.Rcode), cached.value)
-	response.AuthenticatedData = cached.value.AuthenticatedData && (q.AuthenticatedData || q.wantsDNSSEC())
+	reply := withUpstreamErrors(q.reply(cached.value.Rcode), cached.value)
+	reply.AuthenticatedData = cached.value.AuthenticatedData && (q.AuthenticatedData || q.wantsDNSSEC())
 
 	age := cached.age(r.Now())
-	response.Answer = aged(cached.value.Answer, age)
-	response.Ns = aged(cached.value.Ns, age)
-	response.Extra = append(aged(cached.value.Extra, age), response.Extra...)
+	reply.Answer = aged(cached.value.Answer, age)
+	reply.Ns = aged(cached.value.Ns, age)
+	reply.Extra = append(aged(cached.value.Extra, age), reply.Extra...)
 	if !q.wantsDNSSEC() {
-		stripDNSSEC(response, q.question.Type)
+		stripDNSSEC(&reply.Msg, q.question.Type)
 	}
-	return response
+	return reply
 }
 
-func withUpstreamErrors(response, original *dns.Msg) *dns.Msg {
+func withUpstreamErrors(reply *response, original *dns.Msg) *response {
 	if edns := original.IsEdns0(); edns != nil {
 		for _, option := range edns.Option {
 			if option.Option() == dns.EDNS0EDE {
-				addOption(response, option)
+				reply.addOption(option)
 			}
 		}
 	}
-	return response
+	return reply
 }
 
 // stripDNSSEC leaves only those of its records that were asked for (RFC 4035 section 3.2.1).

@@ -10,9 +10,6 @@ import (
 	"towrope/internal/upstream"
 )
 
-// optionHeaderSize covers an EDNS option's code and length.
-const optionHeaderSize = 4
-
 // chainKey holds all that a chain depends on.
 type chainKey struct {
 	question dnsproof.Question
@@ -21,20 +18,20 @@ type chainKey struct {
 
 // prove answers a device's query. Chains and hints are cached, and the rest is done for each
 // query, since it depends on the time and on the keys that the device holds.
-func (r *Resolver) prove(ctx context.Context, q *query) *dns.Msg {
+func (r *Resolver) prove(ctx context.Context, q *query) *response {
 	chain := r.chain(ctx, q.question, *q.device)
 	if chain.err != nil {
 		return failure(q, chain.err)
 	}
-	response := q.reply(dns.RcodeSuccess)
-	room := dns.MaxMsgSize - response.Len() - optionHeaderSize - (optionHeaderSize + cookieSize)
+	reply := q.reply(dns.RcodeSuccess)
+	room := dns.MaxMsgSize - reply.Len() - optionHeaderSize - (optionHeaderSize + cookieSize)
 	plan := chain.value.Plan(*q.device)
 	plan.Age, plan.Lean = chain.age(r.Now()), true
 	if err := plan.AddHints(q.device.Modes, room, r.hint); err != nil {
 		return failure(q, err)
 	}
-	addOption(response, &dns.EDNS0_LOCAL{Code: dnsproof.OptionCode, Data: plan.Encode()})
-	return response
+	reply.proof = plan
+	return reply
 }
 
 func (r *Resolver) chain(ctx context.Context, question dnsproof.Question, device dnsproof.Device) *item[*dnsproof.Chain] {

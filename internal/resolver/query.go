@@ -8,7 +8,6 @@ import (
 
 	"towrope/internal/dnsproof"
 	"towrope/internal/dnssec"
-	"towrope/internal/upstream"
 )
 
 const (
@@ -26,7 +25,7 @@ type query struct {
 }
 
 // parseQuery returns nil for what deserves no reply, and a refusal for what cannot be served.
-func parseQuery(wire []byte) (q *query, refusal *dns.Msg) {
+func parseQuery(wire []byte) (q *query, refusal *response) {
 	const responseFlag = 0x8000
 	if len(wire) < headerSize || binary.BigEndian.Uint16(wire[2:])&responseFlag != 0 {
 		return nil, nil // answering a response could start a loop
@@ -55,7 +54,7 @@ func countOPT(records []dns.RR) int {
 
 func isOPT(record dns.RR) bool { return record.Header().Rrtype == dns.TypeOPT }
 
-func (q *query) readOptions() (refusal *dns.Msg) {
+func (q *query) readOptions() (refusal *response) {
 	if q.edns == nil {
 		return nil
 	}
@@ -79,7 +78,7 @@ func (q *query) readOptions() (refusal *dns.Msg) {
 	return nil
 }
 
-func (q *query) readQuestion() (refusal *dns.Msg) {
+func (q *query) readQuestion() (refusal *response) {
 	if len(q.Question) == 0 {
 		if q.cookie != nil { // it only wants a cookie (RFC 7873 section 5.4)
 			return q.reply(dns.RcodeSuccess)
@@ -102,37 +101,3 @@ func (q *query) readQuestion() (refusal *dns.Msg) {
 }
 
 func (q *query) wantsDNSSEC() bool { return q.edns != nil && q.edns.Do() }
-
-// reply returns a response without records.
-func (q *query) reply(rcode int) *dns.Msg {
-	response := &dns.Msg{Compress: true}
-	response.SetRcode(&q.Msg, rcode)
-	response.RecursionAvailable = true
-	if q.edns != nil {
-		response.SetEdns0(upstream.UDPSize, q.wantsDNSSEC())
-	}
-	return response
-}
-
-func (q *query) explain(rcode int, code uint16, text string) *dns.Msg {
-	const maxText = 200 // so that the response fits any datagram
-	response := q.reply(rcode)
-	addOption(response, &dns.EDNS0_EDE{InfoCode: code, ExtraText: text[:min(len(text), maxText)]})
-	return response
-}
-
-// addOption does nothing for a client without EDNS.
-func addOption(response *dns.Msg, option dns.EDNS0) {
-	if edns := response.IsEdns0(); edns != nil {
-		edns.Option = append(edns.Option, option)
-	}
-}
-
-// pack returns the bytes of a response, or a failure if no message can hold it.
-func (q *query) pack(response *dns.Msg) []byte {
-	wire, err := response.Pack()
-	if err != nil || len(wire) > dns.MaxMsgSize {
-		wire, _ = q.reply(dns.RcodeServerFailure).Pack() // its question was read from a message
-	}
-	return wire
-}

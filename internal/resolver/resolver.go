@@ -74,11 +74,11 @@ func (r *Resolver) allows(address netip.Addr) bool {
 }
 
 // respond answers a well-formed query. The response is the caller's own to change.
-func (r *Resolver) respond(ctx context.Context, q *query) (response *dns.Msg) {
+func (r *Resolver) respond(ctx context.Context, q *query) (reply *response) {
 	defer func() { // one bad message must not take the service down
 		if cause := recover(); cause != nil {
 			slog.Error("answering a DNS query panicked", "cause", cause, "stack", string(debug.Stack()))
-			response = q.reply(dns.RcodeServerFailure)
+			reply = q.reply(dns.RcodeServerFailure)
 		}
 	}()
 	if q.device != nil {
@@ -88,7 +88,7 @@ func (r *Resolver) respond(ctx context.Context, q *query) (response *dns.Msg) {
 }
 
 // failure names the cause in an extended error (RFC 8914).
-func failure(q *query, err error) *dns.Msg {
+func failure(q *query, err error) *response {
 	code := dns.ExtendedErrorCodeNetworkError
 	switch {
 	case errors.Is(err, dnsproof.ErrNoProof):

@@ -85,35 +85,34 @@ func (s *Server) withinRate(limiter *ratelimit.Limiter, from netip.Addr) bool {
 
 // answerDatagram returns nil if there is nothing to send.
 func (s *Server) answerDatagram(ctx context.Context, datagram []byte, from netip.Addr) []byte {
-	q, response := parseQuery(datagram)
+	q, reply := parseQuery(datagram)
 	if q == nil {
 		return nil
 	}
 	if !s.resolver.allows(from) {
-		if reply := q.pack(q.reply(dns.RcodeRefused)); len(reply) <= len(datagram) {
-			return reply
+		if refusal := q.reply(dns.RcodeRefused).appendTo(nil); len(refusal) <= len(datagram) {
+			return refusal
 		}
 		return nil
 	}
 	now := s.resolver.Now()
 	confirmed := s.cookies.confirms(q.cookie, from, now)
 	switch {
-	case confirmed && response == nil:
-		response = s.respond(ctx, q, from)
+	case confirmed && reply == nil:
+		reply = s.respond(ctx, q, from)
 	case !confirmed && !s.withinRate(s.unconfirmed, from):
-		response = truncated(q, dns.RcodeSuccess) // a real client goes on over TCP
-	case response == nil:
-		response = s.resolver.respond(ctx, q)
+		reply = q.reply(dns.RcodeSuccess)
+		reply.Truncated = true // a real client goes on over TCP
+	case reply == nil:
+		reply = s.resolver.respond(ctx, q)
 	}
-	limit := datagramLimit(q, len(datagram), from, confirmed)
-	if s.cookies.stamp(response, q, from, now).Len() > limit {
-		response = shrink(response, limit, s.cookies.stamp(truncated(q, response.Rcode), q, from, now))
-	}
-	return q.pack(response)
+	s.cookies.stamp(reply, q, from, now)
+	reply.fit(datagramLimit(q, len(datagram), from, confirmed))
+	return reply.appendTo(nil)
 }
 
 // respond answers a source whose address is certain.
-func (s *Server) respond(ctx context.Context, q *query, from netip.Addr) *dns.Msg {
+func (s *Server) respond(ctx context.Context, q *query, from netip.Addr) *response {
 	if !s.withinRate(s.confirmed, from) {
 		return q.explain(dns.RcodeRefused, dns.ExtendedErrorCodeProhibited, "over the rate limit")
 	}
@@ -131,22 +130,4 @@ func datagramLimit(q *query, received int, from netip.Addr, confirmed bool) int 
 		return dns.MinMsgSize
 	}
 	return min(maxAmplification*received, dns.MinMsgSize)
-}
-
-func truncated(q *query, rcode int) *dns.Msg {
-	response := q.reply(rcode)
-	response.Truncated = true
-	return response
-}
-
-// shrink drops the additional records, which is no truncation (RFC 2181 section 9), and failing that everything.
-func shrink(response *dns.Msg, limit int, truncated *dns.Msg) *dns.Msg {
-	edns := response.IsEdns0()
-	if response.Extra = nil; edns != nil {
-		response.Extra = []dns.RR{edns}
-	}
-	if response.Len() > limit {
-		return truncated
-	}
-	return response
 }

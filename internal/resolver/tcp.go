@@ -79,22 +79,19 @@ func (s *Server) converse(ctx context.Context, conn net.Conn, from netip.Addr) {
 	defer answers.Wait()
 
 	reader, busy := bufio.NewReaderSize(conn, 512), make(chan struct{}, maxPipelined)
-	var writing sync.Mutex
 	for {
 		busy <- struct{}{}
-		q, response := parseQuery(readMessage(conn, reader))
+		q, reply := parseQuery(readMessage(conn, reader))
 		if q == nil {
 			return
 		}
 		answers.Go(func() {
 			defer func() { <-busy }()
-			if response == nil {
-				response = s.respond(ctx, q, from)
+			if reply == nil {
+				reply = s.respond(ctx, q, from)
 			}
-			wire := q.pack(s.cookies.stamp(response, q, from, s.resolver.Now()))
-			writing.Lock()
-			defer writing.Unlock()
-			if writeMessage(conn, wire) != nil {
+			s.cookies.stamp(reply, q, from, s.resolver.Now())
+			if writeMessage(conn, reply) != nil {
 				hangUp()
 			}
 		})
@@ -114,10 +111,18 @@ func readMessage(conn net.Conn, reader io.Reader) []byte {
 	return wire
 }
 
-func writeMessage(conn net.Conn, wire []byte) error {
+// buffers spare the garbage collector, for which a proof of tens of kilobytes is most of the work.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// writeMessage makes one call of Write, so that concurrent responses do not mix.
+func writeMessage(conn net.Conn, reply *response) error {
 	if err := conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return err
 	}
-	_, err := (&net.Buffers{binary.BigEndian.AppendUint16(nil, uint16(len(wire))), wire}).WriteTo(conn)
+	buffer, _ := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = reply.appendTo(append((*buffer)[:0], 0, 0))
+	binary.BigEndian.PutUint16(*buffer, uint16(len(*buffer)-2))
+	_, err := conn.Write(*buffer)
 	return err
 }

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"towrope/internal/coap/coaptest"
+	"towrope/internal/dnsproof"
+	"towrope/internal/dnssec"
+	"towrope/internal/rig"
+	"towrope/internal/toydns"
+	"towrope/internal/upstream"
+)
+
+// chainFigures are for the proof of www.example.com A, which the gateway has cached.
+type chainFigures struct {
+	Chain  string `json:"chain"`
+	Modes  string `json:"modes"`
+	Warm   bool   `json:"device_holds_key"`
+	Query  uint64 `json:"query_bytes"`
+	Reply  uint64 `json:"response_bytes"`
+	TCP    uint64 `json:"tcp_per_second"`
+	CoAP   uint64 `json:"coap_per_second"`
+	Target uint64 `json:"target_tcp_per_second,omitempty"`
+}
+
+type chainCase struct {
+	name        string
+	root, below toydns.KeySpec
+	modes       []string
+}
+
+var chainCases = []chainCase{
+	{"usual", toydns.RSA2048, toydns.P256, []string{"unaided", "witness, short", largestModes}},
+	{"rsa", toydns.RSA2048Paper, toydns.RSA2048Paper, []string{"unaided", "propagated", "witness", "propagated+witness"}},
+}
+
+// largestModes give the largest proof, which is the one held to the target.
+const largestModes = "witness, slopes"
+
+// load is how hard the gateway is asked.
+type load struct {
+	clients  int
+	duration time.Duration
+	tcp      string
+	coap     string
+}
+
+func (c chainCase) measure(program string, l load) (all []chainFigures, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	defer cancel()
+	zones, err := toydns.Example(c.root, c.below, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	resolver, err := toydns.Serve(ctx, zones.Resolve)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "towrope-bench")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	// All clients share one address, so its rate is raised; the limiter still does its work.
+	gateway, err := rig.StartGateway(ctx, program, dir, "--dns", "127.0.0.1:0", "--upstream", resolver, "--rate", "1000000")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, gateway.Stop()) }()
+	l.coap = gateway.CoAP
+	if l.tcp, err = gateway.Address("dns"); err != nil {
+		return nil, err
+	}
+	for _, modes := range c.modes {
+		for _, warm := range []bool{false, true} {
+			figures := chainFigures{Chain: c.name, Modes: modes, Warm: warm}
+			if err := figures.measure(ctx, resolver, l); err != nil {
+				return nil, fmt.Errorf("%s, %s: %w", c.name, modes, err)
+			}
+			all = append(all, figures)
+		}
+	}
+	return all, nil
+}
+
+func (f *chainFigures) measure(ctx context.Context, resolver string, l load) error {
+	query, tail, err := f.expect(ctx, resolver)
+	if err != nil {
+		return err
+	}
+	if f.Query = uint64(len(query)); f.Modes == largestModes && !f.Warm {
+		f.Target = 5000
+	}
+	var size atomic.Uint64
+	check := func(response []byte) error {
+		if size.Store(uint64(len(response))); !bytes.HasSuffix(response, tail) {
+			return fmt.Errorf("a response of %d bytes does not end as the proof does", len(response))
+		}
+		return nil
+	}
+	if f.TCP, err = l.rate(l.dialTCP, query, check); err != nil {
+		return err
+	}
+	f.CoAP, err = l.rate(l.dialCoAP, query, check)
+	f.Reply = size.Load()
+	return err
+}
+
+// expect returns the query, and what follows the last TTL in its proof.
+func (f *chainFigures) expect(ctx context.Context, resolver string) (query, tail []byte, err error) {
+	const name = "www.example.com."
+	device := dnsproof.DefaultDevice()
+	source, sourceErr := upstream.New([]string{resolver}, upstream.DefaultTimeout)
+	owner, nameErr := dnssec.ParseName(name)
+	device.Modes, err = dnsproof.ParseModes(strings.Split(f.Modes, ",")...)
+	if err := errors.Join(err, sourceErr, nameErr); err != nil {
+		return nil, nil, err
+	}
+	chain, err := dnsproof.Find(ctx, source, dnsproof.Question{Name: owner, Type: dns.TypeA}, device, time.Now())
+	if err != nil {
+		return nil, nil, err
+	}
+	if f.Warm {
+		device.Held = chain.HeldAfter()
+	}
+	plan := chain.Plan(device)
+	if err := plan.AddHints(device.Modes, dns.MaxMsgSize, dnsproof.HintRequest.Compute); err != nil {
+		return nil, nil, err
+	}
+	const tagAtAndTTL = 6
+	last := dnsproof.Plan{Steps: plan.Steps[len(plan.Steps)-2:], Lean: true}
+	query, err = device.Query(name, dns.TypeA).Pack()
+	return query, last.Encode()[len(dnsproof.Magic)+tagAtAndTTL:], err
+}
+
+// client asks one query at a time.
+type client struct {
+	ask   func([]byte) ([]byte, error)
+	close func() error
+}
+
+func (l load) dialTCP() (client, error) {
+	conn, err := dns.Dial("tcp", l.tcp)
+	if err != nil {
+		return client{}, err
+	}
+	buffer := make([]byte, dns.MaxMsgSize)
+	return client{func(query []byte) ([]byte, error) {
+		if _, err := conn.Write(query); err != nil {
+			return nil, err
+		}
+		size, err := conn.Read(buffer)
+		return buffer[:size], err
+	}, conn.Close}, nil
+}
+
+func (l load) dialCoAP() (client, error) {
+	conn, err := coaptest.Dial(l.coap)
+	return client{func(query []byte) ([]byte, error) { return conn.Fetch("dns", query) }, conn.Close}, err
+}
+
+// rate returns checked responses a second.
+func (l load) rate(dial func() (client, error), query []byte, check func([]byte) error) (uint64, error) {
+	var count atomic.Uint64
+	start := time.Now()
+	err := inParallel(l.clients, l.clients, func(int, int) error {
+		c, err := dial()
+		if err != nil {
+			return err
+		}
+		for ; err == nil && time.Since(start) < l.duration; count.Add(1) {
+			var response []byte
+			if response, err = c.ask(query); err == nil {
+				err = check(response)
+			}
+		}
+		return errors.Join(err, c.close())
+	})
+	return uint64(float64(count.Load()) / time.Since(start).Seconds()), err
+}
+
+func printChains(all []chainFigures) {
+	fmt.Println("Gateway, cached DNSSEC chains")
+	for _, f := range all {
+		fmt.Printf("  %-5s %-18s %s %6d bytes, %6d a second over TCP, %6d over CoAP\n",
+			f.Chain, f.Modes, map[bool]string{false: "cold", true: "warm"}[f.Warm], f.Reply, f.TCP, f.CoAP)
+	}
+}

@@ -1,0 +1,167 @@
+package resolver
+
+import (
+	"context"
+	"net"
+	"net/netip"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"towrope/internal/udp"
+	"towrope/internal/upstream"
+)
+
+const clientCookie = "0123456789abcdef"
+
+func TestOnlyAllowedSourcesAreServed(t *testing.T) {
+	h := newHarness(t)
+	for text, allowed := range map[string]bool{
+		"127.0.0.1": true, "::1": true, "10.1.2.3": true, "fd00::1": true, "fe80::1%eth0": true, "::ffff:203.0.113.1": true,
+		"198.51.100.1": false, "::ffff:198.51.100.1": false, "2001:db8::1": false, "100.64.0.1": false,
+	} {
+		from := netip.MustParseAddr(text)
+		if got := h.askUDP(plain(www, dns.TypeA), from); (got.Rcode == dns.RcodeSuccess) != allowed || h.admit(from) != allowed {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
+func TestLargeDatagramsNeedACookie(t *testing.T) {
+	h := newHarness(t)
+	text := strings.Repeat("x", 250) + " "
+	h.addRecords("small TXT " + text + "\nmedium TXT " + strings.Repeat(text, 4) + "\nlarge TXT " + strings.Repeat(text, 6))
+	cookie := option[*dns.EDNS0_COOKIE](h.askUDP(withCookie(new(dns.Msg), clientCookie), public)).Cookie
+	expect := func(host, cookie string, from netip.Addr, truncated bool) {
+		t.Helper()
+		got := h.askUDP(withCookie(plain(host+".example.com.", dns.TypeTXT), cookie), from)
+		if got.Truncated != truncated || (len(got.Answer) == 0) != truncated || option[*dns.EDNS0_COOKIE](got) == nil {
+			t.Errorf("got %v", got)
+		}
+	}
+	expect("small", clientCookie, local, false)
+	expect("small", clientCookie, public, true)
+	expect("medium", clientCookie, local, true)
+	expect("medium", cookie, public, false)
+	expect("large", cookie, public, true)
+	expect("medium", cookie, public.Next(), true)
+	expect("medium", "f"+cookie[1:], public, true)
+	h.seconds.Add(cookieLifetime + 1)
+	expect("medium", cookie, public, true)
+	if got := h.askUDP(proofQuery(www), local); !got.Truncated || len(got.IsEdns0().Option) > 0 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestSpoofingDoesNotUseUpTheVictimsRate(t *testing.T) {
+	h := newHarness(t)
+	h.Server = NewServer(h.resolver, 1, 2)
+	var cookie string
+	for _, truncated := range []bool{false, false, true} {
+		got := h.askUDP(withCookie(plain(www, dns.TypeA), clientCookie), local)
+		if cookie = option[*dns.EDNS0_COOKIE](got).Cookie; got.Truncated != truncated {
+			t.Errorf("got %v", got)
+		}
+	}
+	for _, rcode := range []int{dns.RcodeSuccess, dns.RcodeSuccess, dns.RcodeRefused} {
+		if got := h.askUDP(withCookie(plain(www, dns.TypeA), cookie), local); got.Rcode != rcode || got.Truncated {
+			t.Errorf("got %v", got)
+		}
+	}
+}
+
+func TestConnectionLimits(t *testing.T) {
+	h := newHarness(t)
+	admitted := 0
+	for from := local; admitted < maxConnections; from = from.Next() {
+		for h.admit(from) {
+			admitted++
+		}
+		if admitted%maxConnectionsPerSource != 0 || (from == local && admitted != maxConnectionsPerSource) {
+			t.Fatalf("%d connections", admitted)
+		}
+	}
+	if h.admit(public) {
+		t.Error("there is no limit in all")
+	}
+	if h.release(local); !h.admit(public) {
+		t.Error("a closed connection still counts")
+	}
+}
+
+func TestAStalledConnectionIsClosed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHarness(t)
+		whole := append([]byte{0, 33}, h.pack(plain(www, dns.TypeA))...)
+		for want, sent := range map[time.Duration][]byte{idleTimeout: whole[:5], writeTimeout: whole, 0: {0xff, 0xff}} {
+			client, server := net.Pipe()
+			start := time.Now()
+			go func() { _, _ = client.Write(sent) }() // and never reads
+			if h.converse(t.Context(), server, local); time.Since(start) != want {
+				t.Errorf("it was closed after %v, not %v", time.Since(start), want)
+			}
+		}
+	})
+}
+
+func TestASlowQueryHoldsUpNoOther(t *testing.T) {
+	h := newHarness(t)
+	release := make(chan struct{})
+	h.tamper = func(query upstream.Query, _ *dns.Msg) error {
+		if query.Type == dns.TypeMX {
+			<-release
+		}
+		return nil
+	}
+	datagrams, streams, err := udp.ListenWithTCP("127.0.0.1:0")
+	h.check(err)
+	ctx, stop := context.WithCancel(t.Context())
+	ended := make(chan error)
+	go func() { ended <- h.Serve(ctx, datagrams, streams) }()
+
+	conn, err := dns.Dial("tcp", streams.Addr().String())
+	h.check(err)
+	h.check(conn.WriteMsg(plain(www, dns.TypeMX)))
+	h.check(conn.WriteMsg(plain(www, dns.TypeA)))
+	for _, rrtype := range []uint16{dns.TypeA, dns.TypeMX} {
+		if got, err := conn.ReadMsg(); err != nil || got.Question[0].Qtype != rrtype {
+			t.Fatalf("got %v, %v", got, err)
+		}
+		if rrtype == dns.TypeA {
+			close(release)
+		}
+	}
+	stop() // with the connection still open
+	h.check(<-ended)
+	h.check(conn.Close())
+}
+
+// FuzzDatagram checks that every reply is a response to its query, and amplifies nothing.
+func FuzzDatagram(f *testing.F) {
+	h := newHarness(f)
+	two := plain(www, dns.TypeA)
+	two.Question = append(two.Question, two.Question[0])
+	for _, seed := range []*dns.Msg{
+		plain(www, dns.TypeA), plain(".", dns.TypeDNSKEY).SetEdns0(4096, true), proofQuery(www), two,
+		withCookie(plain(www, dns.TypeAXFR), clientCookie), new(dns.Msg).SetReply(two), proofQuery(www).SetEdns0(512, true),
+	} {
+		f.Add(h.pack(seed))
+		f.Add(h.pack(seed)[:20])
+	}
+	f.Fuzz(func(t *testing.T, datagram []byte) {
+		for factor, from := range map[int]netip.Addr{3: public, 1: netip.MustParseAddr("198.51.100.1")} {
+			reply := h.answerDatagram(t.Context(), datagram, from)
+			if reply == nil {
+				continue
+			}
+			var message dns.Msg
+			if err := message.Unpack(reply); err != nil || !message.Response || datagram[2] >= 0x80 ||
+				string(reply[:2]) != string(datagram[:2]) || len(reply) > factor*len(datagram) {
+				t.Errorf("%v: %d bytes drew %d: %v", err, len(datagram), len(reply), &message)
+			}
+		}
+	})
+}
