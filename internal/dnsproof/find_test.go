@@ -92,7 +92,7 @@ func TestBrokenZones(t *testing.T) {
 		proven       bool // with a flaw, for the device to judge
 		damage       func(h toydns.Hierarchy)
 	}{
-		{www + " A", "is wrong", true, func(h toydns.Hierarchy) { signatures(h[2], www, dns.TypeA)[0].OrigTtl++ }},
+		{www + " A", "is wrong", true, func(h toydns.Hierarchy) { wwwSignatures(h[2])[0].OrigTtl++ }},
 		{www + " A", "expired at", true, func(h toydns.Hierarchy) { check(h.Sign(now.AddDate(-1, 0, 0))) }},
 		{www + " A", "not valid before", true, func(h toydns.Hierarchy) { check(h.Sign(now.AddDate(1, 0, 0))) }},
 		{www + " A", "no signed answer", false, func(h toydns.Hierarchy) { remove(h[2], "RRSIG\tA ") }},
@@ -137,7 +137,7 @@ func TestRolloversGetTheCheapestGoodSignature(t *testing.T) {
 	expect("both are good", device, dns.RSASHA256)
 	expect("RSA is not taken", curvesOnly, dns.ECDSAP256SHA256)
 
-	byRSA := signatures(zone, "www.example.com.", dns.TypeA)[1]
+	byRSA := wwwSignatures(zone)[1]
 	address := []dns.RR{must(dns.NewRR("www.example.com. 3600 A 192.0.2.1"))}
 	*byRSA = *must(zone.ZSKs[1].Sign(address, now.AddDate(-1, 0, 0)))
 	expect("RSA has expired", device, dns.ECDSAP256SHA256)
@@ -197,7 +197,7 @@ func TestKeyTagCollisions(t *testing.T) {
 
 func TestKeyTrapMeetsTheWorkLimit(t *testing.T) {
 	h := withCollisions(300)
-	template := *signatures(h[2], "www.example.com.", dns.TypeA)[0]
+	template := *wwwSignatures(h[2])[0]
 	remove(h[2], "RRSIG\tA ")
 	for range 300 {
 		template.OrigTtl++

@@ -121,7 +121,7 @@ func TestEncoding(t *testing.T) {
 	plan.Age = 16
 	plan.Steps[3].Verdict = dnsproof.NXDomain // the encoder judges nothing
 	_, key, _ := dnssec.Canonical(h[2].ZSKs[0].Public)
-	_, rrsig, _ := dnssec.Canonical(signatures(h[2], "www.example.com.", dns.TypeA)[0])
+	_, rrsig, _ := dnssec.Canonical(wwwSignatures(h[2])[0])
 	want := fmt.Sprintf("74770144 010102 020044%x 0603 00000e00 %x 0001 000004c0000201 00 0040%x 0000 0802", key, rrsig[:18], rrsig[len(rrsig)-64:])
 	if got := fmt.Sprintf("%x", plan.Encode()); got != strings.ReplaceAll(want, " ", "") {
 		t.Errorf("\n got %s\nwant %s", got, want)

@@ -114,11 +114,11 @@ func lastSigned(plan *dnsproof.Plan) dnsproof.Step {
 	return dnsproof.Step{}
 }
 
-// signatures returns those over one set of a zone, to be changed in place.
-func signatures(zone *toydns.Zone, owner string, rrtype uint16) []*dns.RRSIG {
+// wwwSignatures returns those over the address of www.example.com, to be changed in place.
+func wwwSignatures(zone *toydns.Zone) []*dns.RRSIG {
 	var found []*dns.RRSIG
 	for _, record := range zone.Records {
-		if signature, ok := record.(*dns.RRSIG); ok && signature.Hdr.Name == owner && signature.TypeCovered == rrtype {
+		if signature, ok := record.(*dns.RRSIG); ok && signature.Hdr.Name == "www.example.com." && signature.TypeCovered == dns.TypeA {
 			found = append(found, signature)
 		}
 	}

@@ -123,7 +123,8 @@ func (p *Pool) Exchange(ctx context.Context, query Query) (*dns.Msg, error) {
 	results, failed := make(chan attempt, limit), make([]bool, count)
 	var failure attempt
 	for turn, running := 0, 0; ; {
-		for ; turn < limit && failed[(first+turn)%count]; turn++ { // only silence is worth a second try
+		for turn < limit && failed[(first+turn)%count] { // only silence is worth a second try
+			turn++
 		}
 		if turn < limit && ctx.Err() == nil {
 			index := (first + turn) % count

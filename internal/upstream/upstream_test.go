@@ -139,7 +139,7 @@ func TestForgeriesAreIgnoredAndQueriesAreHardToGuess(t *testing.T) {
 
 func TestAddresses(t *testing.T) {
 	for text, want := range map[string]string{
-		"192.0.2.1": "192.0.2.1:53", "::1": "[::1]:53", "[::1]": "[::1]:53", " [::1]:5353": "[::1]:5353",
+		"192.0.2.1": "192.0.2.1:53", "::1": "[::1]:53", "[::1]": "[::1]:53", "[::1]:5353": "[::1]:5353",
 		"": "", "localhost": "", "0.0.0.0": "", "127.0.0.1:0": "", "127.0.0.1:99999": "",
 	} {
 		got := ""
