@@ -131,7 +131,8 @@ func Canonical(record dns.RR) (Name, []byte, error) {
 	size, err := dns.PackRR(dns.Copy(record), wire, 0, nil, false) // it writes to the record
 	owner, rest, ok := CutName(wire[:size])
 	if err != nil || !ok {
-		return "", nil, fmt.Errorf("the %v record of %q is malformed", dns.Type(record.Header().Rrtype), record.Header().Name)
+		return "", nil, fmt.Errorf("the %v record of %q is malformed; look for stray characters in it",
+			dns.Type(record.Header().Rrtype), record.Header().Name)
 	}
 	rdata := rest[fixedFields:]
 	offset, count := embeddedNames(record.Header().Rrtype, rdata)

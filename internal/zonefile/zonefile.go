@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -47,7 +48,7 @@ func Parse(data []byte) ([]dns.RR, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, errors.New("this is neither text nor a whole RFC 9102 chain; for a zone in BIND's raw format, run named-compilezone -f raw -F text")
 	}
-	records, err := parseText(lineEnds.Replace(string(text)) + "\n")
+	records, err := parseText(tidy(string(text)))
 	if err == nil && len(records) == 0 {
 		err = errors.New("there are no records in it")
 	}
@@ -66,7 +67,21 @@ func parseChain(data []byte) []dns.RR {
 	return records
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "")
+var (
+	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "")
+	colourCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
+)
+
+// tidy undoes what editors, terminals and web pages do to text. Quoted text keeps its spaces.
+func tidy(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(colourCodes.ReplaceAllString(lineEnds.Replace(text), "") + "\n") {
+		unquoted, _, _ := strings.Cut(line, `"`)
+		out.WriteString(strings.ReplaceAll(unquoted, "\u00a0", " "))
+		out.WriteString(line[len(unquoted):])
+	}
+	return out.String()
+}
 
 // BIND prints these types by name, as in the lists of NSEC records, and the parser lacks the names.
 func init() {
@@ -111,7 +126,11 @@ func Index(paths ...string) (*dnssec.Records, error) {
 		}
 		groups = append(groups, records)
 	}
-	return dnssec.NewRecords(groups...)
+	index, err := dnssec.NewRecords(groups...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(paths, " or "), err)
+	}
+	return index, nil
 }
 
 func splitZones(records []dns.RR) [][]dns.RR {

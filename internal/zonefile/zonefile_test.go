@@ -18,6 +18,7 @@ const (
 var forms = []string{
 	line, "\ufeff" + line + "\r\n", "; <<>> DiG\r\r;; ANSWER SECTION:\r" + line + "\r\x1a",
 	"\xff\xfe" + strings.Join(strings.Split(line, ""), "\x00") + "\x00",
+	"\x1b[32m" + strings.ReplaceAll(line, "\t", "\u00a0") + "\x1b[0m",
 	"$ORIGIN example.com.\nwww in a ( 192.0.2.1 ) ; a comment", wire, "\x00\x18" + wire,
 }
 
