@@ -8,7 +8,6 @@ import (
 	"runtime"
 
 	"filippo.io/edwards25519"
-	"filippo.io/edwards25519/field"
 )
 
 // A batch is the work that one goroutine does at a time: a whole number of groups.
@@ -77,10 +76,10 @@ func (k *PrivateKey) writeTokens(table io.Writer) (roots []digest, err error) {
 }
 
 func (k *PrivateKey) makeBatch(first int) batch {
-	points := make([]edwards25519.Point, min(batchSize, k.count-first))
+	points := make([]extendedPoint, min(batchSize, k.count-first))
 	for i := range points {
 		r := k.nonce(first + i)
-		points[i].ScalarBaseMult(r)
+		points[i].setBaseMultiple(r)
 		*r = edwards25519.Scalar{}
 	}
 	tokens := make([]byte, 0, len(points)*tokenSize)
@@ -91,25 +90,4 @@ func (k *PrivateKey) makeBatch(first int) batch {
 		tokens = append(append(tokens, gamma[:]...), beta[:]...)
 	}
 	return batch{tokens, groupRoots(first, tokens)}
-}
-
-// encodePoints gives what Point.Bytes would, with one inversion for all the points.
-func encodePoints(points []edwards25519.Point) [][32]byte {
-	productBefore := make([]field.Element, len(points))
-	product := new(field.Element).One()
-	for i := range points {
-		_, _, z, _ := points[i].ExtendedCoordinates()
-		productBefore[i].Set(product)
-		product.Multiply(product, z)
-	}
-	inverse := product.Invert(product)
-	encoded := make([][32]byte, len(points))
-	for i := len(points) - 1; i >= 0; i-- {
-		x, y, z, _ := points[i].ExtendedCoordinates()
-		zInverse := new(field.Element).Multiply(inverse, &productBefore[i])
-		inverse.Multiply(inverse, z)
-		encoded[i] = [32]byte(y.Multiply(y, zInverse).Bytes())
-		encoded[i][31] |= byte(x.Multiply(x, zInverse).IsNegative() << 7)
-	}
-	return encoded
 }
