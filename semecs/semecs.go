@@ -17,14 +17,18 @@ import (
 )
 
 const (
-	// MinCount and MaxCount bound the number of indexes of a key.
-	MinCount, MaxCount = 16, 1 << 24
+	// MinCount is the fewest indexes that a key can have.
+	MinCount = 16
+	// MaxCount is the most.
+	MaxCount = 1 << 24
 	// KeptIndexes is how many of the last indexes sign nothing but a successor.
 	KeptIndexes = 8
 	// MaxContextSize is the length of the longest context.
 	MaxContextSize = 255
-	// Overhead is what signing adds to a message, and UnindexedOverhead the same without the index.
-	Overhead, UnindexedOverhead = indexSize + scalarSize, scalarSize
+	// Overhead is what signing adds to a message.
+	Overhead = indexSize + scalarSize
+	// UnindexedOverhead is the same without the index.
+	UnindexedOverhead = scalarSize
 )
 
 // ErrNotVerified is wrapped by every refusal of a signed message or a proof.

@@ -92,7 +92,7 @@ func TestAnyChangedBitIsRefused(t *testing.T) {
 func TestAnyOtherLengthIsRefused(t *testing.T) {
 	key, table, _ := generate(t, 2, 100)
 	proof, signed := must(table.Proof(1)), must(key.Sign(1, []byte("ab"), []byte{0, 0, 0}))
-	for size := range len(signed) {
+	for size := range signed {
 		if !refused(table.Verify([]byte("ab"), signed[:size])) || !refused(table.Verify([]byte("ab"), signed[size+1:])) {
 			t.Errorf("accepted when cut at %d", size)
 		}

@@ -16,7 +16,7 @@ func init() {
 		return semecsSet("ps/site-rotterdam-04/greenhouse-07/bench-12/temperature/")
 	}
 	sets["eta"] = etaSet
-	sets["ed25519"] = ed25519Set
+	sets["ed25519"] = func() (set, error) { return ed25519Set(), nil }
 }
 
 // The context is a topic and a sequence number.
@@ -46,7 +46,7 @@ func etaSet() (set, error) {
 	}, nil
 }
 
-func ed25519Set() (set, error) {
+func ed25519Set() set {
 	key, message := ed25519.NewKeyFromSeed(seededBytes("ed25519 key", ed25519.SeedSize)), seededBytes("reading", 32)
-	return set{"key": key, "message": message, "signature": ed25519.Sign(key, message)}, nil
+	return set{"key": key, "message": message, "signature": ed25519.Sign(key, message)}
 }
