@@ -30,31 +30,36 @@ static tow_status fill_claim(const tow_dns *dns, tow_dns_claim *claim) {
     return TOW_PENDING;
 }
 
-static tow_status start_exact(tow_dns *dns) {
-    tow_dns_claim *claim = tow_dns_get_claim(dns);
-    size_t words = 0;
-    tow_status status = fill_claim(dns, claim);
-    tow_rsa_exact *verifier = tow_dns_place_check(dns, sizeof *verifier, &words);
-    if (status != TOW_PENDING || verifier == NULL) {
-        return status != TOW_PENDING ? status : TOW_ERR_BUFFER;
+/* Fills in the claim, and finds the check its room. */
+static tow_status prepare(tow_dns *dns, size_t check_size, size_t *words_after) {
+    tow_status status = fill_claim(dns, tow_dns_get_claim(dns));
+    if (status != TOW_PENDING) {
+        return status;
     }
-    dns->set.check = &verifier->task;
+    dns->set.check = tow_dns_place_check(dns, check_size, words_after);
+    return dns->set.check != NULL ? TOW_PENDING : TOW_ERR_BUFFER;
+}
+
+static tow_status start_exact(tow_dns *dns) {
+    size_t words = 0;
+    tow_status status = prepare(dns, sizeof(tow_rsa_exact), &words);
+    if (status != TOW_PENDING) {
+        return status;
+    }
+    tow_rsa_exact *verifier = (tow_rsa_exact *)dns->set.check;
     return (dns->set.mode == TOW_RSA_UNAIDED ? tow_rsa_unaided_start : tow_rsa_propagated_start)(
-        verifier, &claim->of.rsa, (uint32_t *)(verifier + 1), words);
+        verifier, &tow_dns_get_claim(dns)->of.rsa, (uint32_t *)(verifier + 1), words);
 }
 
 static tow_status start_witness(tow_dns *dns) {
-    tow_dns_claim *claim = tow_dns_get_claim(dns);
     size_t words = 0;
-    tow_status status = fill_claim(dns, claim);
-    tow_rsa_witness *verifier = tow_dns_place_check(dns, sizeof *verifier, &words);
-    if (status != TOW_PENDING || verifier == NULL) {
-        return status != TOW_PENDING ? status : TOW_ERR_BUFFER;
+    tow_status status = prepare(dns, sizeof(tow_rsa_witness), &words);
+    if (status != TOW_PENDING) {
+        return status;
     }
-    dns->set.check = &verifier->task;
-    return (dns->set.mode == TOW_RSA_WITNESS
-                ? tow_rsa_witness_start
-                : tow_rsa_propagated_witness_start)(verifier, &claim->of.rsa, dns->config->prime);
+    return (dns->set.mode == TOW_RSA_WITNESS ? tow_rsa_witness_start
+                                             : tow_rsa_propagated_witness_start)(
+        (tow_rsa_witness *)dns->set.check, &tow_dns_get_claim(dns)->of.rsa, dns->config->prime);
 }
 
 void tow_dns_use_rsa_exact(tow_dns_config *config) {
