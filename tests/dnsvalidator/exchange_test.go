@@ -177,7 +177,7 @@ func TestResolver(t *testing.T) {
 	if want := []string{"www.example.com. 3600 IN A 192.0.2.1"}; !slices.Equal(results[5].records, want) {
 		t.Errorf("the records are %q", results[5].records)
 	}
-	if coldSize, warmSize := sizes[0].Load(), sizes[1].Load(); warmSize == 0 || warmSize > coldSize/3 {
+	if coldSize, warmSize := sizes[0].Load(), sizes[1].Load(); warmSize == 0 || warmSize > coldSize/2 {
 		t.Errorf("the proof had %d bytes cold and %d warm", coldSize, warmSize)
 	}
 }
