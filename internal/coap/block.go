@@ -39,11 +39,14 @@ func (b block) value() int {
 // represent adds the options that every block of a response shares. The ETag follows from the body
 // alone, so that blocks from different servers fit together.
 func represent(whole Response, format message.MediaType) Response {
-	if !whole.succeeded() || len(whole.Body) == 0 {
+	if !whole.succeeded() || len(whole.Body) == 0 && whole.Code != codes.Content {
 		return whole
 	}
+	if format != AnyFormat {
+		whole = whole.WithUint(message.ContentFormat, int(format))
+	}
 	digest := sha256.Sum256(whole.Body)
-	return whole.with(message.ETag, digest[:etagSize]).WithUint(message.ContentFormat, int(format))
+	return whole.With(message.ETag, digest[:etagSize])
 }
 
 // cut returns the part of a response that the message asks for.

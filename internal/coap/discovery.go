@@ -1,12 +1,12 @@
 package coap
 
 import (
-	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/linkformat"
 )
 
 // discovery has no handler: the list is cheap, so it is served in place and needs no state.
@@ -15,24 +15,12 @@ var discovery = Resource{Path: "/.well-known/core", Method: codes.GET, Format: m
 // links lists the resources that match every query (RFC 6690).
 func links(resources []Resource, options message.Options) Response {
 	queries, _ := options.Queries() // none if absent
-	var found []string
-	for _, resource := range resources {
-		if resource.matches(queries) {
-			found = append(found, fmt.Sprintf("<%s>;rt=%q;ct=%d", resource.Path, resource.Type, resource.Format))
+	var list []byte
+	for _, r := range resources {
+		link := linkformat.Link{Href: r.Path}.With("rt", r.Type).With("ct", strconv.Itoa(int(r.Format)))
+		if r.Type != "" && link.MatchesAll(queries) {
+			list = link.Append(list)
 		}
 	}
-	return represent(Response{Code: codes.Content, Body: []byte(strings.Join(found, ","))}, discovery.Format)
-}
-
-func (r *Resource) matches(queries []string) bool {
-	attributes := map[string]string{"href": r.Path, "rt": r.Type, "ct": strconv.Itoa(int(r.Format))}
-	for _, query := range queries {
-		name, pattern, _ := strings.Cut(query, "=")
-		value, known := attributes[name]
-		prefix, isPrefix := strings.CutSuffix(pattern, "*")
-		if !known || !strings.HasPrefix(value, prefix) || (!isPrefix && value != pattern) {
-			return false
-		}
-	}
-	return true
+	return represent(Response{Code: codes.Content, Body: list}, discovery.Format)
 }

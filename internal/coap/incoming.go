@@ -2,7 +2,7 @@ package coap
 
 import (
 	"bytes"
-	"net/url"
+	"slices"
 	"time"
 
 	"github.com/plgd-dev/go-coap/v3/message"
@@ -21,7 +21,7 @@ type incoming struct {
 	from     udp.Peer
 	now      time.Time
 
-	path           string
+	path           []string
 	block1, block2 block
 	confirmed      bool // it carries a valid Echo value
 }
@@ -66,7 +66,7 @@ var criticalOptions = map[message.OptionID]bool{
 func (in *incoming) readOptions() {
 	for _, option := range in.Options {
 		if option.ID == message.URIPath {
-			in.path += "/" + url.PathEscape(string(option.Value))
+			in.path = append(in.path, string(option.Value))
 		}
 	}
 	if value, err := in.Options.GetUint32(message.Block1); err == nil {
@@ -80,12 +80,14 @@ func (in *incoming) readOptions() {
 // check returns the refusal, if any, that follows from the message and its resource alone.
 func (in *incoming) check(resource *Resource) (Response, bool) {
 	announced, _ := in.Options.GetUint32(message.Size1) // 0 if absent
+	takes := resource.Takes
+	if takes == nil {
+		takes = []message.MediaType{resource.Format}
+	}
 	switch size := len(in.Payload); {
-	case in.Code != resource.Method:
-		return Refusal(codes.MethodNotAllowed, "use %v", resource.Method), false
-	case in.namesOtherFormat(message.ContentFormat, resource.Format):
-		return Refusal(codes.UnsupportedMediaType, "use content format %d", resource.Format), false
-	case in.namesOtherFormat(message.Accept, resource.Format):
+	case in.namesOtherFormat(message.ContentFormat, takes...):
+		return Refusal(codes.UnsupportedMediaType, "use a content format of %d", takes), false
+	case resource.Format != AnyFormat && in.namesOtherFormat(message.Accept, resource.Format):
 		return Refusal(codes.NotAcceptable, "only content format %d is served", resource.Format), false
 	case in.block1.size > maxBlockSize || in.block2.size > maxBlockSize:
 		return Refusal(codes.BadRequest, "blocks have %d to %d bytes", minBlockSize, maxBlockSize), false
@@ -98,9 +100,21 @@ func (in *incoming) check(resource *Resource) (Response, bool) {
 	return Response{}, true
 }
 
-func (in *incoming) namesOtherFormat(id message.OptionID, format message.MediaType) bool {
+func (in *incoming) namesOtherFormat(id message.OptionID, formats ...message.MediaType) bool {
 	value, err := in.Options.GetUint32(id)
-	return err == nil && value != uint32(format)
+	return err == nil && !slices.ContainsFunc(formats, func(format message.MediaType) bool { return value == uint32(format) })
+}
+
+// negotiate checks Accept against a format that only the handler knew.
+func (in *incoming) negotiate(whole Response) Response {
+	if format, err := whole.Options.ContentFormat(); err == nil && in.namesOtherFormat(message.Accept, format) {
+		return Refusal(codes.NotAcceptable, "this is in content format %d", format)
+	}
+	return whole
+}
+
+func (in *incoming) request(body []byte) *Request {
+	return &Request{From: in.from.Address.Addr(), Port: in.from.Address.Port(), Path: in.path, Options: in.Options, Body: body}
 }
 
 // detach returns a copy that outlives the receive buffer.

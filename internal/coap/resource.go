@@ -1,16 +1,17 @@
 // Package coap is a CoAP server over UDP (RFC 7252) for resources that answer small requests with
 // large bodies. Handlers see whole bodies: block-wise transfer (RFC 7959), Echo (RFC 9175),
-// duplicates, rate limits and discovery are dealt with here.
+// Observe (RFC 7641), duplicates, rate limits and discovery are dealt with here.
 //
 // An address that has not repeated an Echo value may be spoofed, so it cannot start a handler, add
 // to a table or spend anyone's budget. That is why only the message codec comes from go-coap, whose
-// server keeps a connection for every address that it hears from.
+// server keeps a connection for every address that it hears from. Resource.Signed is the one exception.
 package coap
 
 import (
 	"context"
 	"fmt"
 	"net/netip"
+	"time"
 
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
@@ -18,30 +19,48 @@ import (
 
 // Resource is one method at one path.
 type Resource struct {
-	Path    string // such as "/hint"
+	Path    string // such as "/hint"; a segment "*" stands for any one
 	Method  codes.Code
-	Type    string            // its rt in /.well-known/core
-	Format  message.MediaType // of requests and of successful responses
-	MaxBody int               // of a request, in bytes
+	Type    string              // its rt in /.well-known/core; without one it is not listed
+	Format  message.MediaType   // of successful responses, or AnyFormat
+	Takes   []message.MediaType // the formats of requests, if other than Format
+	MaxBody int                 // of a request, in bytes
 	// MaxPending is how many calls of Handle may run at once. Each resource has its own allowance,
 	// so a slow one does not hold up the rest.
 	MaxPending int
+	// Signed says that a request proves its own origin, does no harm when repeated, and gets a reply
+	// without a body. One that fits a datagram then needs no Echo. Those from one port whose paths
+	// have the same first segment are handled one at a time, in the order of their arrival.
+	Signed bool
 	// Handle runs on its own goroutine. Its context ends when the server shuts down.
 	Handle func(context.Context, *Request) Response
 }
 
-// Request is a whole request from a confirmed address.
+// AnyFormat leaves the Content-Format of each response to the handler.
+const AnyFormat message.MediaType = 65535
+
+// Request is a whole request. Its address is confirmed, unless the resource is Signed.
 type Request struct {
 	From    netip.Addr
+	Port    uint16
+	Path    []string // the segments
 	Options message.Options
 	Body    []byte
 }
 
 // Response is a whole response. The server may keep Body, so it must not change afterwards.
 type Response struct {
-	Code    codes.Code
-	Options message.Options
-	Body    []byte
+	Code       codes.Code
+	Options    message.Options
+	Body       []byte
+	Observable *Observable // nil unless the response is a success that may be observed
+}
+
+// Observable describes how the response to a GET may be observed. It must follow from the path alone.
+type Observable struct {
+	Subject      string // for Server.Notify; the same for every path that has this body
+	MaxObservers int
+	CheckEvery   time.Duration // the longest time without a confirmable notification, if under an hour
 }
 
 // Refusal is an error response whose body, which must fit one datagram, names the cause.
@@ -54,8 +73,8 @@ func (r Response) succeeded() bool {
 	return r.Code>>5 == successClass
 }
 
-// with adds an option, and leaves the options of the original as they are.
-func (r Response) with(id message.OptionID, value []byte) Response {
+// With adds an option, and leaves the options of the original as they are.
+func (r Response) With(id message.OptionID, value []byte) Response {
 	options := append(make(message.Options, 0, len(r.Options)+1), r.Options...)
 	r.Options = options.Add(message.Option{ID: id, Value: value})
 	return r
@@ -65,5 +84,5 @@ func (r Response) with(id message.OptionID, value []byte) Response {
 func (r Response) WithUint(id message.OptionID, value int) Response {
 	encoded := make([]byte, 4)
 	size, _ := message.EncodeUint32(encoded, uint32(value)) // four bytes always suffice
-	return r.with(id, encoded[:size])
+	return r.With(id, encoded[:size])
 }

@@ -59,24 +59,22 @@ type Config struct {
 // Server serves a fixed set of resources on one socket.
 type Server struct {
 	resources []Resource
-	routes    map[string]*route
+	router    router
 	seed      maphash.Seed
 	send      func([]byte, udp.Peer)
 	handlers  sync.WaitGroup
 
-	mutex     sync.Mutex // guards all below, and route.pending
-	echo      *echoIssuer
-	limiter   *ratelimit.Limiter
-	uploads   *lru.Table[exchangeKey, []byte]
-	downloads *lru.Table[exchangeKey, *download]
-	replies   *lru.Table[datagramKey, *pastReply]
-	messageID uint16
-	closing   bool
-}
-
-type route struct {
-	Resource
-	pending int
+	mutex       sync.Mutex // guards all below, and route.pending
+	echo        *echoIssuer
+	limiter     *ratelimit.Limiter
+	unconfirmed *ratelimit.Limiter     // of signed requests without Echo
+	lanes       map[lane]chan struct{} // closed when the last request of each is done
+	uploads     *lru.Table[exchangeKey, []byte]
+	downloads   *lru.Table[exchangeKey, *download]
+	replies     *lru.Table[datagramKey, *pastReply]
+	messageID   uint16
+	closing     bool
+	observers
 }
 
 // NewServer returns a server that is ready to serve.
@@ -87,22 +85,23 @@ func NewServer(config Config) (*Server, error) {
 	if len(config.EchoKey) != EchoKeySize {
 		return nil, fmt.Errorf("the Echo key has %d bytes, not %d", len(config.EchoKey), EchoKeySize)
 	}
-	s := &Server{
-		resources: config.Resources,
-		routes:    map[string]*route{discovery.Path: {Resource: discovery}},
-		seed:      maphash.MakeSeed(),
-		echo:      newEchoIssuer(config.EchoKey),
-		limiter:   ratelimit.New(config.Rate, config.Burst),
-		uploads:   lru.New[exchangeKey, []byte](config.CacheBytes/4, exchangeLifetime),
-		downloads: lru.New[exchangeKey, *download](config.CacheBytes/2, exchangeLifetime),
-		replies:   lru.New[datagramKey, *pastReply](config.CacheBytes/4, exchangeLifetime),
-		messageID: uint16(rand.Uint32()),
+	router, err := newRouter(config.Resources)
+	if err != nil {
+		return nil, err
 	}
-	for _, resource := range config.Resources {
-		if s.routes[resource.Path] != nil {
-			return nil, fmt.Errorf("two resources have the path %s", resource.Path)
-		}
-		s.routes[resource.Path] = &route{Resource: resource}
+	s := &Server{
+		resources:   config.Resources,
+		router:      router,
+		seed:        maphash.MakeSeed(),
+		echo:        newEchoIssuer(config.EchoKey),
+		limiter:     ratelimit.New(config.Rate, config.Burst),
+		unconfirmed: ratelimit.New(config.Rate, config.Burst),
+		lanes:       map[lane]chan struct{}{},
+		observers:   newObservers(),
+		uploads:     lru.New[exchangeKey, []byte](config.CacheBytes/4, exchangeLifetime),
+		downloads:   lru.New[exchangeKey, *download](config.CacheBytes/2, exchangeLifetime),
+		replies:     lru.New[datagramKey, *pastReply](config.CacheBytes/4, exchangeLifetime),
+		messageID:   uint16(rand.Uint32()),
 	}
 	return s, nil
 }
@@ -149,6 +148,9 @@ func (s *Server) answer(ctx context.Context, in *incoming) []byte {
 		if in.Type == message.Confirmable { // a ping, or nothing that a server can use
 			return reset(in)
 		}
+		if in.Code == codes.Empty && (in.Type == message.Acknowledgement || in.Type == message.Reset) {
+			s.answered(in)
+		}
 		return nil
 	}
 	s.mutex.Lock()
@@ -172,9 +174,13 @@ func (s *Server) route(ctx context.Context, in *incoming) []byte {
 	if in.Options.HasOption(message.ProxyURI) || in.Options.HasOption(message.ProxyScheme) {
 		return s.reply(in, Refusal(codes.ProxyingNotSupported, "this is not a proxy"))
 	}
-	route := s.routes[in.path]
-	if route == nil {
+	place := s.router.find(in.path)
+	if place == nil {
 		return s.reply(in, Refusal(codes.NotFound, "no such resource; see %s", discovery.Path))
+	}
+	route := place.route(in.Code)
+	if route == nil {
+		return s.reply(in, Refusal(codes.MethodNotAllowed, "use %s", place.methods()))
 	}
 	if refusal, ok := in.check(&route.Resource); !ok {
 		return s.reply(in, refusal)
@@ -196,15 +202,19 @@ func (s *Server) reply(in *incoming, response Response) []byte {
 		Code: response.Code, Options: response.Options, Payload: response.Body,
 	}
 	if in.Type == message.NonConfirmable {
-		s.messageID++
-		out.Type, out.MessageID = message.NonConfirmable, int32(s.messageID)
+		counter := &s.messageID
+		if peer := s.peers[in.from.Address]; peer != nil {
+			counter = &peer.messageID
+		}
+		*counter++
+		out.Type, out.MessageID = message.NonConfirmable, int32(*counter)
 	}
 	return encode(out)
 }
 
 func (s *Server) challenge(in *incoming) []byte {
 	value := s.echo.issue(in.from.Address.Addr(), in.now)
-	return s.reply(in, Response{Code: codes.Unauthorized}.with(message.Echo, value))
+	return s.reply(in, Response{Code: codes.Unauthorized}.With(message.Echo, value))
 }
 
 func reset(in *incoming) []byte {

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"context"
 	"hash/maphash"
-	"log/slog"
 	"net/netip"
-	"runtime/debug"
+	"time"
 
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
@@ -79,6 +78,9 @@ func (s *Server) transfer(ctx context.Context, in *incoming, route *route) []byt
 		}
 	}
 	if !in.confirmed {
+		if route.Signed && !in.block1.more {
+			return s.serveUnconfirmed(ctx, in, route)
+		}
 		return s.challenge(in)
 	}
 	if wait := s.limiter.Charge(in.from.Address.Addr(), in.now); wait > 0 {
@@ -138,38 +140,20 @@ func (s *Server) receiveBlock(ctx context.Context, in *incoming, route *route, b
 		s.uploads.Remove(s.exchangeKey(in))
 	}
 	s.remember(in, nil)
-	route.pending++
 	in = in.detach()
-	s.handlers.Go(func() {
-		whole := represent(route.call(ctx, &Request{From: in.from.Address.Addr(), Options: in.Options, Body: body}), route.Format)
-		if reply := s.finish(in, route, body, whole); reply != nil {
-			s.send(reply, in.from)
+	s.start(ctx, in, route, body, func(whole Response) []byte {
+		if whole.succeeded() && len(whole.Body) > in.wantedBlock().size {
+			s.hold(s.exchangeKey(in), body, whole, in.now)
 		}
+		return s.remember(in, s.reply(in, in.cut(s.observe(ctx, in, route, whole))))
 	})
 	return nil
 }
 
-// call keeps one bad request from taking every resource down.
-func (r *route) call(ctx context.Context, request *Request) (response Response) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			slog.Error("a CoAP handler panicked", "path", r.Path, "cause", cause, "stack", string(debug.Stack()))
-			response = Refusal(codes.InternalServerError, "internal error")
-		}
-	}()
-	return r.Handle(ctx, request)
-}
-
-// finish keeps a response that takes several blocks, and returns the one that was asked for.
-func (s *Server) finish(in *incoming, route *route, request []byte, whole Response) []byte {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	route.pending--
-	if whole.succeeded() && len(whole.Body) > in.wantedBlock().size {
-		held := &download{whole, maphash.Bytes(s.seed, request), maxUnconfirmedDownloads * len(whole.Body)}
-		s.downloads.Put(s.exchangeKey(in), held, cap(whole.Body), in.now)
-	}
-	return s.remember(in, s.reply(in, in.cut(whole)))
+// hold keeps a response that takes several blocks.
+func (s *Server) hold(key exchangeKey, request []byte, whole Response, now time.Time) {
+	held := &download{whole, maphash.Bytes(s.seed, request), maxUnconfirmedDownloads * len(whole.Body)}
+	s.downloads.Put(key, held, cap(whole.Body), now)
 }
 
 // remember keeps the reply to a message that changed something, so that a duplicate does not.
