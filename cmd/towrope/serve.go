@@ -17,10 +17,11 @@ import (
 
 func serveCommand() *cobra.Command {
 	var config gateway.Config
+	var sensors brokerFlags
 	var cacheSize, dnsCacheSize int
 	command := &cobra.Command{
 		Use:   "serve [--data DIR] [--dns ADDR --upstream ADDR]",
-		Short: "Serve hints to devices over CoAP, and DNS with proofs",
+		Short: "Serve hints and the sensor network over CoAP, and DNS with proofs",
 		Example: "  towrope serve --coap 0.0.0.0:5683 --data /var/lib/towrope\n" +
 			"  towrope serve --dns 0.0.0.0:53 --upstream 192.0.2.53",
 		Args: cobra.NoArgs,
@@ -35,6 +36,9 @@ func serveCommand() *cobra.Command {
 			if config.DNS.CacheBytes, err = mebibytes("--dns-cache-size", dnsCacheSize); err != nil {
 				return err
 			}
+			if config.Broker, err = sensors.config(); err != nil {
+				return err
+			}
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -47,6 +51,7 @@ func serveCommand() *cobra.Command {
 	flags.Float64Var(&config.Limits.Rate, "rate", 200, "requests a second from one IPv4 address or IPv6 /64; 0 for no limit")
 	flags.IntVar(&config.Limits.Burst, "burst", 5000, "requests that one source may make at once")
 	flags.IntVar(&cacheSize, "cache-size", 16, "`MiB` of memory for transfers in progress")
+	sensors.register(command)
 
 	flags.StringVar(&config.DNS.Address, "dns", "", "`HOST:PORT` to serve DNS on, over UDP and TCP; port 0 picks a free one")
 	flags.StringSliceVar(&config.DNS.Upstreams, "upstream", nil, "a recursive resolver to forward to, as `IP[:PORT]`; may be repeated")

@@ -79,5 +79,5 @@ func csvRow(r Row) ([]byte, error) {
 		missing = strconv.FormatUint(r.Missing, 10)
 	}
 	return csvLine(r.Device.String(), strconv.FormatUint(r.Sequence, 10), missing, r.Topic,
-		r.time(time.RFC3339Nano), r.Clock, r.Name, r.value(cell), cell(r.Unit), number(r.Sum))
+		r.time(time.RFC3339Nano), r.Clock, r.Name, r.value(Cell), Cell(r.Unit), number(r.Sum))
 }

@@ -27,8 +27,8 @@ func escape(text string, spell func(rune) string) string {
 	return out.String()
 }
 
-// cell returns text that a spreadsheet will not run as a formula.
-func cell(text string) string {
+// Cell returns text that a spreadsheet will not run as a formula.
+func Cell(text string) string {
 	text = Text(text)
 	// Some spreadsheets skip spaces first, and some take the full-width signs too.
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {

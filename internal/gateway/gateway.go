@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 
 	"golang.org/x/sync/errgroup"
 
+	"towrope/internal/broker"
 	"towrope/internal/coap"
 	"towrope/internal/propagator"
 	"towrope/internal/resolver"
@@ -24,6 +24,7 @@ type Config struct {
 	DataDir     string
 	Limits      coap.Limits
 	DNS         DNSConfig
+	Broker      broker.Config
 }
 
 // service is a server whose sockets are open. Serving closes them.
@@ -81,30 +82,6 @@ func (c Config) open() (services []service, err error) {
 		services = append(services, s)
 	}
 	return services, nil
-}
-
-func (c Config) openCoAP(resources []coap.Resource) (service, error) {
-	conn, err := udp.Listen(c.CoAPAddress)
-	if err != nil {
-		return service{}, err
-	}
-	server, err := c.newCoAPServer(resources)
-	if err != nil {
-		return service{}, errors.Join(err, conn.Close())
-	}
-	return service{"coap", conn.LocalAddr(), func(ctx context.Context) error { return server.Serve(ctx, conn) }}, nil
-}
-
-func (c Config) newCoAPServer(resources []coap.Resource) (*coap.Server, error) {
-	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the data directory: %w", err)
-	}
-	echoKey, err := loadEchoKey(c.DataDir)
-	if err != nil {
-		return nil, err
-	}
-	defer clear(echoKey)
-	return coap.NewServer(coap.Config{Limits: c.Limits, EchoKey: echoKey, Resources: resources})
 }
 
 func (c Config) openDNS(dns *resolver.Resolver) (service, error) {

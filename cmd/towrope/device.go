@@ -1,0 +1,196 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"towrope/internal/roster"
+	"towrope/internal/safefile"
+	"towrope/internal/store"
+	"towrope/reading"
+)
+
+const (
+	maxListSize = 256 << 20
+	updateUsage = "change the name and location of an identity that is enrolled already"
+)
+
+func deviceCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "device",
+		Short: "Enrol, list and revoke devices, also while the gateway runs",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(deviceAddCommand(), deviceImportCommand(), deviceTableCommand(), deviceListCommand(), deviceRevokeCommand())
+	return command
+}
+
+// onStore gives a command the flag --data, and runs it on that store. Unless it may create one, a
+// mistyped directory is an error.
+func onStore(command *cobra.Command, create bool, run func(s *store.Store, args []string) error) *cobra.Command {
+	dir := command.Flags().String("data", "", "the gateway's data `DIR`")
+	require(command, "data")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		if _, err := os.Stat(filepath.Join(*dir, store.FileName)); err != nil && !create {
+			return fmt.Errorf("%s holds no gateway's data; check --data: %w", *dir, err)
+		}
+		s, err := store.Open(*dir)
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(s, args), s.Close())
+	}
+	return command
+}
+
+func deviceAddCommand() *cobra.Command {
+	var row roster.Row
+	var update bool
+	command := &cobra.Command{
+		Use:   "add --data DIR (IDENTITY | FILE)",
+		Short: "Enrol a device, a server or a group, by its identity, its key or its SEMECS table",
+		Args:  cobra.ExactArgs(1),
+	}
+	command.Flags().StringVar(&row.Name, "name", "", "what to call it")
+	command.Flags().StringVar(&row.Location, "location", "", "where it is")
+	command.Flags().StringVar(&row.Table, "table", "", "`FILE` with the table of a SEMECS key that it signs with")
+	command.Flags().BoolVar(&update, "update", false, updateUsage)
+	return onStore(command, true, func(s *store.Store, args []string) (err error) {
+		if row.Identity, err = findIdentity(args[0], nil); err != nil {
+			return err
+		}
+		if row.Table == "" && roster.IsTable(args[0]) {
+			row.Table = args[0]
+		}
+		outcome, err := roster.Enrol(s, []roster.Row{row}, update)
+		switch {
+		case err != nil:
+			return err
+		case outcome.Added > 0:
+			command.Println("Enrolled", row.Identity)
+		case outcome.Updated > 0:
+			command.Println("Updated", row.Identity)
+		}
+		warnOfKnown(command, outcome.Known)
+		return nil
+	})
+}
+
+func warnOfKnown(command *cobra.Command, known []roster.Row) {
+	const named = 10
+	for _, row := range known[:min(len(known), named)] {
+		command.PrintErrf("towrope: %s was enrolled already\n", row.Identity)
+	}
+	if len(known) > 0 {
+		command.PrintErrln("towrope: if a new device shows an identity that is enrolled already, its source of randomness is broken")
+	}
+}
+
+func deviceImportCommand() *cobra.Command {
+	var update bool
+	command := &cobra.Command{
+		Use:   "import --data DIR FILE",
+		Short: "Enrol every row of a CSV file, or none",
+		Long: "Enrol every row of a CSV file, or none if one has an error.\n" +
+			"The columns are identity, name, location and table, and only the first is required.",
+		Args: cobra.ExactArgs(1),
+	}
+	command.Flags().BoolVar(&update, "update", false, updateUsage)
+	return onStore(command, true, func(s *store.Store, args []string) error {
+		data, err := safefile.Read(args[0], maxListSize)
+		if err != nil {
+			return err
+		}
+		rows, notes, err := roster.ParseCSV(data)
+		for _, note := range notes {
+			command.PrintErrln("towrope:", note)
+		}
+		for i, row := range rows {
+			if row.Table != "" && !filepath.IsAbs(row.Table) {
+				rows[i].Table = filepath.Join(filepath.Dir(args[0]), row.Table)
+			}
+		}
+		var outcome roster.Outcome
+		if err == nil {
+			outcome, err = roster.Enrol(s, rows, update)
+		}
+		if err != nil {
+			return fmt.Errorf("nothing was imported from %s:\n%w", args[0], err)
+		}
+		warnOfKnown(command, outcome.Known)
+		command.Printf("Enrolled %d, updated %d, and %d were enrolled already.\n", outcome.Added, outcome.Updated, len(outcome.Known))
+		return nil
+	})
+}
+
+func deviceTableCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "table --data DIR FILE...",
+		Short: "Give the gateway SEMECS tables: of endorsed keys, successors and members of a group",
+		Args:  cobra.MinimumNArgs(1),
+	}
+	return onStore(command, true, func(s *store.Store, paths []string) error {
+		keys, err := roster.AddTables(s, paths)
+		if err != nil {
+			return err
+		}
+		for _, key := range keys {
+			command.Println("Stored the table of", key.Identity())
+		}
+		return nil
+	})
+}
+
+func deviceListCommand() *cobra.Command {
+	command := &cobra.Command{Use: "list --data DIR", Short: "List the enrolled identities", Args: cobra.NoArgs}
+	format := command.Flags().String("format", "table", "table, json (a line each) or csv; the last two have whole identities")
+	return onStore(command, false, func(s *store.Store, _ []string) error {
+		alarms, err := roster.Print(command.OutOrStdout(), s, *format)
+		for _, id := range alarms {
+			command.PrintErrf("towrope: ALARM: a SEMECS key of %s signed twice under one index; give the device a new key\n", id)
+		}
+		return err
+	})
+}
+
+func deviceRevokeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "revoke --data DIR (IDENTITY | SHORT-NAME)...",
+		Short: "Refuse all further messages of devices, or of a group's members",
+		Args:  cobra.MinimumNArgs(1),
+	}
+	undo := command.Flags().Bool("undo", false, "accept them again")
+	return onStore(command, false, func(s *store.Store, names []string) error {
+		var devices []store.Device
+		for _, name := range names {
+			device, err := findDevice(s, name)
+			if err != nil {
+				return fmt.Errorf("nothing was changed: %.80q: %w", name, err)
+			}
+			devices = append(devices, device)
+		}
+		changed, err := s.SetRevoked(devices, !*undo)
+		if err == nil {
+			command.Printf("%s %d.\n", map[bool]string{false: "Revoked", true: "Restored"}[*undo], changed)
+		}
+		return err
+	})
+}
+
+func findDevice(s *store.Store, name string) (store.Device, error) {
+	short, err := reading.ParseShort(name)
+	if err != nil {
+		return store.Device{}, err
+	}
+	device, err := s.Device(short)
+	whole, notWhole := reading.ParseIdentity(name)
+	if errors.Is(err, store.ErrNotFound) || err == nil && notWhole == nil && whole != device.Identity {
+		return device, errors.New("not enrolled; see towrope device list")
+	}
+	return device, err
+}

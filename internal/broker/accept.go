@@ -1,0 +1,141 @@
+package broker
+
+import (
+	"bytes"
+	"errors"
+	"log/slog"
+	"strings"
+
+	"towrope/internal/coap"
+	"towrope/internal/protocol"
+	"towrope/internal/store"
+	"towrope/reading"
+)
+
+var (
+	errLeaked  = keyLeaked.because("the SEMECS key signed twice under one index, and is revoked")
+	errRevoked = revoked.because("the operator has revoked this identity or its group")
+)
+
+// A claim is a signed request on its way through the rules for sequence numbers.
+type claim struct {
+	store.Message
+	device   *store.Device
+	envelope *reading.Envelope
+	repeated bool // it is the device's last message again, and is to change nothing
+	content  reading.Content
+}
+
+func (b *Broker) newClaim(d *store.Device, purpose reading.Purpose, subject string, request *coap.Request) (*claim, error) {
+	envelope, err := reading.ParseEnvelope(request.Body)
+	if err != nil {
+		return nil, malformed.wrap(err)
+	}
+	if format, err := request.Options.ContentFormat(); err == nil && uint16(format) != envelope.Format() {
+		return nil, wrongFormat.because("the envelope has content format %d", envelope.Format())
+	}
+	if d.Revoked {
+		return nil, errRevoked
+	}
+	c := &claim{device: d, envelope: envelope}
+	c.Message = store.Message{Sequence: envelope.Sequence(d.Next), Purpose: purpose, Subject: subject, Envelope: request.Body, Received: b.now()}
+	c.repeated = !d.Leaked && bytes.Equal(c.Digest(), d.Digest)
+	return c, nil
+}
+
+// judge returns a claim of a registered device that is either repeated, or authentic and new.
+func (b *Broker) judge(device string, purpose reading.Purpose, subject string, request *coap.Request) (*claim, error) {
+	d, err := b.device(device)
+	if err != nil {
+		return nil, notRegistered.ifAbsent(err, "register first")
+	}
+	c, err := b.newClaim(d, purpose, subject, request)
+	switch {
+	case err != nil || c.repeated:
+		return c, err
+	case !d.Registered:
+		return nil, notRegistered.because("register first")
+	case d.Leaked:
+		return nil, errLeaked
+	}
+	key, err := b.currentKey(d)
+	if err != nil {
+		return nil, err
+	}
+	return c, b.check(c, key)
+}
+
+// judgeChange is judge for a request that manages a registration or a topic.
+func (b *Broker) judgeChange(device, method string, request *coap.Request) (*claim, error) {
+	for _, query := range queries(request) {
+		if !strings.HasPrefix(query, "ep=") {
+			return nil, malformed.because("no signature covers the query %.24q", query)
+		}
+	}
+	return b.judge(device, reading.PurposeManage, protocol.ManageSubject(method, "/"+strings.Join(request.Path, "/")), request)
+}
+
+// check tests the signature, and then the sequence number.
+func (b *Broker) check(c *claim, key reading.Key) error {
+	verified, err := b.verify(c, key)
+	if err != nil {
+		return err
+	}
+	switch err := protocol.CheckSequence(verified.Context, c.device.Next); {
+	case errors.Is(err, reading.ErrReplay):
+		return b.refuseOld(c, key)
+	case err != nil:
+		return tooFarAhead.wrap(err)
+	}
+	return nil
+}
+
+func (b *Broker) verify(c *claim, key reading.Key) (reading.Message, error) {
+	proof, err := b.proof(key, c.Sequence)
+	if err != nil {
+		return reading.Message{}, err
+	}
+	context := reading.Context{Purpose: c.Purpose, Identity: c.device.Identity, Sequence: c.Sequence, Subject: c.Subject}
+	verified, err := c.envelope.Verify(key, context, proof)
+	c.content = verified.Content
+	return verified, badSignature.wrap(err)
+}
+
+// refuseOld takes an authentic message whose number is spent. A SEMECS signature follows from its index
+// and its challenge alone, so other bytes under the same index mean another challenge.
+func (b *Broker) refuseOld(c *claim, key reading.Key) error {
+	if key.IsSEMECS() {
+		stored, err := b.store.History(c.device.ID, c.Sequence, 1)
+		if err != nil {
+			return err
+		}
+		// The digest of the last message outlives the history.
+		rivalsLast := c.Sequence == c.device.Next-1 && !bytes.Equal(c.Digest(), c.device.Digest)
+		if rivalsLast || len(stored) == 1 && stored[0].Sequence == c.Sequence && !bytes.Equal(stored[0].Envelope, c.Envelope) {
+			return b.raiseAlarm(c, key)
+		}
+	}
+	return replay.because("number %d is spent; the next is %d", c.Sequence, c.device.Next)
+}
+
+func (b *Broker) raiseAlarm(c *claim, key reading.Key) error {
+	slog.Error("ALARM: a SEMECS key signed twice under one index, so others can sign with it; it is revoked",
+		"device", c.device.Identity, "key", key.Identity(), "index", uint32(c.Sequence))
+	if err := b.store.MarkLeaked(key, c.Received); err != nil {
+		return err
+	}
+	return errLeaked
+}
+
+// commit returns once the message and its effect are on disk, and tells observers.
+func (b *Broker) commit(c *claim, effect store.Effect, topics ...string) error {
+	if err := b.store.Accept(c.device, &c.Message, effect); err != nil {
+		return err
+	}
+	short := c.device.Identity.Short()
+	b.notify(short)
+	for _, topic := range topics {
+		b.notify(topicName(short, topic))
+	}
+	return nil
+}

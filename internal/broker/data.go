@@ -1,0 +1,79 @@
+package broker
+
+import (
+	"errors"
+	"time"
+
+	"github.com/plgd-dev/go-coap/v3/message"
+	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/coap"
+	"towrope/internal/store"
+	"towrope/reading"
+)
+
+func (b *Broker) publish(request *coap.Request) (coap.Response, error) {
+	topic := request.Path[1]
+	if err := reading.CheckTopic(topic); err != nil {
+		return coap.Response{}, malformed.wrap(err)
+	}
+	c, err := b.judge(request.Path[0], reading.PurposeReading, topic, request)
+	if err != nil || c.repeated {
+		return coap.Response{Code: codes.Changed}, err
+	}
+	t, err := b.store.Topic(c.device.ID, topic, c.Received)
+	if errors.Is(err, store.ErrNotFound) {
+		t, err = store.Topic{Name: topic, ResourceType: typeData}, b.checkRoomForTopic(c)
+	}
+	switch {
+	case err != nil:
+		return coap.Response{}, err
+	case t.Format != nil && *t.Format != c.content.Format:
+		return coap.Response{}, wrongFormat.because("the topic takes content format %d inside the envelope", *t.Format)
+	case t.Latest != nil:
+		return coap.Response{Code: codes.Changed}, b.commit(c, store.Publish(), topic)
+	}
+	t.Latest = c.Envelope
+	return coap.Response{Code: codes.Created}, b.commit(c, store.PutTopic(t), topic)
+}
+
+var errNoData = notFound.because("nothing has been published on this topic")
+
+func (b *Broker) readData(request *coap.Request) (coap.Response, error) {
+	t, err := b.findTopic(request.Path[0], request.Path[1])
+	if err != nil {
+		return coap.Response{}, err
+	}
+	if t.Latest == nil {
+		return coap.Response{}, errNoData
+	}
+	envelope, err := reading.ParseEnvelope(t.Latest)
+	if err != nil {
+		return coap.Response{}, err
+	}
+	response := content(t.Latest).WithUint(message.ContentFormat, int(envelope.Format()))
+	response.Observable = &coap.Observable{Subject: topicName(t.Short, t.Name), MaxObservers: coap.MaxObservers}
+	if t.MaxSubscribers != nil {
+		response.Observable.MaxObservers = int(min(*t.MaxSubscribers, coap.MaxObservers))
+	}
+	if t.ObserverCheck != nil {
+		response.Observable.CheckEvery = time.Duration(*t.ObserverCheck) * time.Second
+	}
+	return response, nil
+}
+
+func (b *Broker) deleteData(request *coap.Request) (coap.Response, error) {
+	c, err := b.judgeChange(request.Path[0], "DELETE", request)
+	if err != nil || c.repeated {
+		return coap.Response{Code: codes.Deleted}, err
+	}
+	t, err := b.topicOf(c.device, request.Path[1])
+	if err != nil {
+		return coap.Response{}, err
+	}
+	if t.Latest == nil {
+		return coap.Response{}, errNoData
+	}
+	t.Latest = nil
+	return coap.Response{Code: codes.Deleted}, b.commit(c, store.PutTopic(t), t.Name)
+}

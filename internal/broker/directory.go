@@ -1,0 +1,161 @@
+package broker
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"towrope/internal/coap"
+	"towrope/internal/linkformat"
+	"towrope/internal/store"
+	"towrope/reading"
+)
+
+// From RFC 9176, section 5.
+const (
+	defaultLifetime = 90000
+	maxSectorSize   = 63
+)
+
+// The directory itself sets these on an endpoint, or reads them in a lookup.
+var reservedParameters = []string{"ep", "pk", "rt", "href", "anchor", "page", "count"}
+
+func splitParameters(joined string) (parameters []linkformat.Attribute) {
+	for _, text := range strings.FieldsFunc(joined, func(r rune) bool { return r == '&' }) {
+		name, value, _ := strings.Cut(text, "=")
+		parameters = append(parameters, linkformat.Attribute{Name: name, Value: value})
+	}
+	return parameters
+}
+
+// newRegistration checks everything that a lookup will show.
+func newRegistration(parameters, links, source string) (store.Registration, error) {
+	r := store.Registration{Lifetime: defaultLifetime, Source: source, Parameters: parameters, Links: links}
+	for _, p := range splitParameters(parameters) {
+		if err := p.Check(); err != nil {
+			return r, err
+		}
+		switch {
+		case slices.Contains(reservedParameters, strings.ToLower(p.Name)):
+			return r, fmt.Errorf("a registration cannot set %s", p.Name)
+		case p.Name == "d" && len(p.Value) > maxSectorSize:
+			return r, fmt.Errorf("d has at most %d bytes", maxSectorSize)
+		case p.Name == "lt":
+			lifetime, err := strconv.ParseUint(p.Value, 10, 32)
+			if r.Lifetime = uint32(lifetime); err != nil || lifetime == 0 {
+				return r, errors.New("lt is 1 to 4294967295 seconds")
+			}
+		}
+	}
+	_, err := resolvedLinks(r)
+	return r, err
+}
+
+func baseOf(r store.Registration) string {
+	for _, p := range splitParameters(r.Parameters) {
+		if p.Name == "base" {
+			return p.Value
+		}
+	}
+	return r.Source
+}
+
+// resolvedLinks makes every target and anchor absolute.
+func resolvedLinks(r store.Registration) ([]linkformat.Link, error) {
+	base, err := url.Parse(baseOf(r))
+	if err != nil || base.Scheme == "" || base.Host == "" || strings.ContainsAny(baseOf(r), `?#<>" `) {
+		return nil, errors.New("base is an absolute URI without a query or a fragment")
+	}
+	links, err := linkformat.Parse(r.Links)
+	resolve := func(reference *string) {
+		if resolved, failure := base.Parse(*reference); failure != nil {
+			err = fmt.Errorf("%.40q is not a URI", *reference)
+		} else {
+			*reference = resolved.String()
+		}
+	}
+	for i := range links {
+		resolve(&links[i].Href)
+		for j, attribute := range links[i].Attributes {
+			if attribute.Name == "anchor" {
+				resolve(&links[i].Attributes[j].Value)
+			}
+		}
+	}
+	return links, err
+}
+
+func endpointLink(e store.Endpoint) linkformat.Link {
+	link := linkformat.Link{Href: "/rd/" + e.Identity.Short()}.With("ep", e.Identity.String()).With("base", baseOf(e.Registration))
+	for _, p := range splitParameters(e.Parameters) {
+		if p.Name != "lt" && p.Name != "base" {
+			link = link.With(p.Name, p.Value)
+		}
+	}
+	return link.With("pk", base64.RawURLEncoding.EncodeToString(e.Key)).With("rt", "core.rd-ep")
+}
+
+// lookUpEndpoints also takes a criterion that one of the endpoint's resources meets.
+func (b *Broker) lookUpEndpoints(request *coap.Request) (coap.Response, error) {
+	return b.lookUp(request, func(list *linkList, endpoint linkformat.Link, resources []linkformat.Link) {
+		for _, criterion := range list.criteria {
+			if !endpoint.Matches(criterion) && !slices.ContainsFunc(resources, func(l linkformat.Link) bool { return l.Matches(criterion) }) {
+				return
+			}
+		}
+		list.add(endpoint)
+	})
+}
+
+// lookUpResources also takes a criterion that the resource's endpoint meets.
+func (b *Broker) lookUpResources(request *coap.Request) (coap.Response, error) {
+	return b.lookUp(request, func(list *linkList, endpoint linkformat.Link, resources []linkformat.Link) {
+		unmet := slices.DeleteFunc(slices.Clone(list.criteria), endpoint.Matches)
+		for _, resource := range resources {
+			if resource.MatchesAll(unmet) {
+				list.add(resource)
+			}
+		}
+	})
+}
+
+func (b *Broker) lookUp(request *coap.Request, choose func(*linkList, linkformat.Link, []linkformat.Link)) (coap.Response, error) {
+	list, err := newLinkList(request)
+	if err != nil {
+		return coap.Response{}, err
+	}
+	for endpoint, err := range b.store.Endpoints(list.narrowToDevice(), b.now()) {
+		if err != nil {
+			return coap.Response{}, err
+		}
+		resources, err := resolvedLinks(endpoint.Registration)
+		if err != nil {
+			return coap.Response{}, err
+		}
+		if choose(list, endpointLink(endpoint), resources); list.full() {
+			break
+		}
+	}
+	return list.response()
+}
+
+// narrowToDevice returns the short name that an ep criterion gives, if any, however it is spelled.
+func (l *linkList) narrowToDevice() string {
+	for i, criterion := range l.criteria {
+		text, isEndpoint := strings.CutPrefix(criterion, "ep=")
+		short, err := reading.ParseShort(text)
+		if !isEndpoint || err != nil {
+			continue
+		}
+		l.criteria = slices.Delete(l.criteria, i, i+1)
+		if id, err := reading.ParseIdentity(text); err == nil {
+			l.criteria = append(l.criteria, "ep="+id.String())
+		}
+		return short
+	}
+	return ""
+}

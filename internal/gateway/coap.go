@@ -1,0 +1,50 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"towrope/internal/broker"
+	"towrope/internal/coap"
+	"towrope/internal/store"
+	"towrope/internal/udp"
+)
+
+// openCoAP serves the broker beside the other resources.
+func (c Config) openCoAP(resources []coap.Resource) (service, error) {
+	conn, err := udp.Listen(c.CoAPAddress)
+	if err != nil {
+		return service{}, err
+	}
+	db, err := store.Open(c.DataDir)
+	if err != nil {
+		return service{}, errors.Join(err, conn.Close())
+	}
+	var server *coap.Server
+	sensors, err := broker.New(c.Broker, db, func(subject string) { server.Notify(subject) })
+	if err == nil {
+		server, err = c.newCoAPServer(append(resources, sensors.Resources()...))
+	}
+	if err != nil {
+		return service{}, errors.Join(err, db.Close(), conn.Close())
+	}
+	return service{"coap", conn.LocalAddr(), func(ctx context.Context) error {
+		ctx, stop := context.WithCancel(ctx)
+		var upkeep sync.WaitGroup
+		upkeep.Go(func() { sensors.Upkeep(ctx) })
+		err := server.Serve(ctx, conn)
+		stop()
+		upkeep.Wait()
+		return errors.Join(err, db.Close())
+	}}, nil
+}
+
+func (c Config) newCoAPServer(resources []coap.Resource) (*coap.Server, error) {
+	echoKey, err := loadEchoKey(c.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	defer clear(echoKey)
+	return coap.NewServer(coap.Config{Limits: c.Limits, EchoKey: echoKey, Resources: resources})
+}

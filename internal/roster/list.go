@@ -1,0 +1,97 @@
+package roster
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"towrope/internal/display"
+	"towrope/internal/store"
+	"towrope/reading"
+)
+
+type listing struct {
+	Identity reading.Identity `json:"identity"`
+	Name     string           `json:"name"`
+	Location string           `json:"location"`
+	Status   string           `json:"status"`
+	Origin   store.Origin     `json:"origin"`
+	Group    string           `json:"group,omitempty"`
+	Seen     string           `json:"seen,omitempty"`
+}
+
+func newListing(e store.Entry) listing {
+	l := listing{Identity: e.Identity, Name: e.Name, Location: e.Location, Status: status(e), Origin: e.Origin}
+	if e.Group != (reading.Identity{}) {
+		l.Group = e.Group.String()
+	}
+	if !e.Seen.IsZero() {
+		l.Seen = e.Seen.Format(time.RFC3339)
+	}
+	return l
+}
+
+func status(e store.Entry) string {
+	switch {
+	case e.Revoked:
+		return "revoked"
+	case e.Leaked:
+		return "key-leaked"
+	case e.IsGroup:
+		return "group"
+	case e.Registered:
+		return "registered"
+	}
+	return "enrolled"
+}
+
+// Print lists every identity as "table", "json" or "csv". It returns those whose key has leaked.
+func Print(out io.Writer, s *store.Store, format string) (alarms []reading.Identity, err error) {
+	write, flush, err := newWriter(out, format)
+	if err != nil {
+		return nil, err
+	}
+	for entry, err := range s.Entries() {
+		if err == nil {
+			err = write(newListing(entry))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if entry.Leaked && !entry.Revoked {
+			alarms = append(alarms, entry.Identity)
+		}
+	}
+	return alarms, flush()
+}
+
+func newWriter(out io.Writer, format string) (write func(listing) error, flush func() error, err error) {
+	switch strings.ToLower(format) {
+	case "table":
+		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+		_, err = fmt.Fprintln(table, "DEVICE\tSTATUS\tORIGIN\tLAST SEEN\tNAME\tLOCATION")
+		return func(l listing) error {
+			_, err := fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
+				l.Identity.Short(), l.Status, l.Origin, l.Seen, display.Text(l.Name), display.Text(l.Location))
+			return err
+		}, table.Flush, err
+	case "csv":
+		sheet := csv.NewWriter(out)
+		err = sheet.Write([]string{columnIdentity, columnName, columnLocation, "status", "origin", "group", "seen"})
+		return func(l listing) error {
+			return sheet.Write([]string{l.Identity.String(), display.Cell(l.Name), display.Cell(l.Location), l.Status, string(l.Origin), l.Group, l.Seen})
+		}, func() error { sheet.Flush(); return sheet.Error() }, err
+	case "json", "jsonl":
+		return func(l listing) error {
+			line, err := display.JSON(l, "")
+			if err == nil {
+				_, err = out.Write(line)
+			}
+			return err
+		}, func() error { return nil }, nil
+	}
+	return nil, nil, fmt.Errorf("the format is table, json or csv, not %q", format)
+}

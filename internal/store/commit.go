@@ -1,0 +1,64 @@
+package store
+
+import "errors"
+
+const maxBatch = 1024
+
+// A change shares a transaction with others. It may return ErrConflict only before it has written
+// anything. Any other error undoes them all.
+type change struct {
+	apply func(*session) error
+	err   error
+	done  chan struct{}
+}
+
+// write returns once the change is on disk. All that come during one commit share the next.
+func (s *Store) write(apply func(*session) error) error {
+	c := &change{apply: apply, done: make(chan struct{})}
+	s.queue <- c
+	<-c.done
+	return c.err
+}
+
+func (s *Store) commitBatches() {
+	defer close(s.stopped)
+	for first := range s.queue {
+		batch := []*change{first}
+		for len(batch) < maxBatch && len(s.queue) > 0 {
+			batch = append(batch, <-s.queue)
+		}
+		err := s.transact(func(tx *session) error { return applyAll(tx, batch) })
+		for _, c := range batch {
+			if err != nil {
+				c.err = err
+			}
+			close(c.done)
+		}
+	}
+}
+
+func applyAll(tx *session, batch []*change) error {
+	for _, c := range batch {
+		if c.err = c.apply(tx); c.err != nil && !errors.Is(c.err, ErrConflict) {
+			return c.err
+		}
+	}
+	return nil
+}
+
+// transact runs a transaction of its own, which any error undoes.
+func (s *Store) transact(apply func(*session) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if err := s.writer.exec(beginWriting); err != nil {
+		return err
+	}
+	err := apply(s.writer)
+	if err == nil {
+		err = s.writer.exec("COMMIT")
+	}
+	if err != nil {
+		_ = s.writer.exec("ROLLBACK") // fails where the error has already ended the transaction
+	}
+	return err
+}

@@ -1,0 +1,153 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"towrope/reading"
+)
+
+// Origin says how an identity came to be enrolled.
+type Origin string
+
+// The origins.
+const (
+	Listed   Origin = "listed"
+	ByGroup  Origin = "group"
+	FirstUse Origin = "first use"
+)
+
+// Device is what judging a message from an identity takes.
+type Device struct {
+	ID          int64 // 0 if it is not in the store yet
+	Identity    reading.Identity
+	Key, Extra  []byte // its own key, once it has registered
+	EndorsedKey []byte // the key that signs in generations above 0
+	Next        uint64 // the lowest sequence number that may be accepted
+	Digest      []byte // of the last message accepted
+	Registered  bool
+	Revoked     bool
+	Leaked      bool // the SEMECS key of the current generation is known to others
+}
+
+// Generation is that of the key that signs for the device now.
+func (d *Device) Generation() uint32 { return uint32(d.Next >> 32) }
+
+const (
+	deviceColumns = `d.id, d.identity, d.own_key, d.extra, d.endorsed_key, s.next, s.digest, s.registered, s.revoked, s.leaked`
+	deviceTables  = ` FROM devices d JOIN states s ON s.device = d.id `
+)
+
+func (d *Device) columns() []any {
+	return []any{
+		&d.ID, identityColumn{&d.Identity}, &d.Key, &d.Extra, &d.EndorsedKey,
+		sequenceColumn{&d.Next}, &d.Digest, &d.Registered, &d.Revoked, &d.Leaked,
+	}
+}
+
+// Device finds an identity by its short name.
+func (s *Store) Device(short string) (Device, error) {
+	return one(s.readers, (*Device).columns, `SELECT `+deviceColumns+deviceTables+`WHERE d.short = $1`, short)
+}
+
+// Entry is a device as its operator sees it.
+type Entry struct {
+	Device
+	Name, Location string
+	Origin         Origin
+	Group          reading.Identity // zero unless it has shown that it is in one
+	IsGroup        bool             // known once a member has registered
+	Enrolled, Seen time.Time
+}
+
+const selectEntries = `SELECT ` + deviceColumns + `, d.name, d.location, d.origin, m.identity,
+	EXISTS (SELECT 1 FROM memberships g WHERE g.short = d.short AND g.identity = d.identity), d.enrolled, s.seen` +
+	deviceTables + `LEFT JOIN memberships m ON m.device = d.id `
+
+func (e *Entry) columns() []any {
+	return append(e.Device.columns(), &e.Name, &e.Location, &e.Origin, identityColumn{&e.Group},
+		&e.IsGroup, timeColumn{&e.Enrolled}, timeColumn{&e.Seen})
+}
+
+// Entries yields every identity, in the order of enrolment.
+func (s *Store) Entries() iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		scan(yield, func(last Entry) ([]Entry, error) {
+			return all(s.readers, (*Entry).columns, selectEntries+`WHERE d.id > $1 ORDER BY d.id LIMIT $2`, last.ID, scanRows)
+		})
+	}
+}
+
+// Enrolment is an identity for the operator's list.
+type Enrolment struct {
+	Identity       reading.Identity
+	Name, Location string
+}
+
+// List is the operator's list during a transaction.
+type List struct{ tx *session }
+
+// Enrol changes the list, and puts to use the keys whose tables have been staged. Any error undoes it all.
+func (s *Store) Enrol(keys []reading.Key, change func(*List) error) error {
+	return s.transact(func(tx *session) error {
+		if err := change(&List{tx}); err != nil {
+			return err
+		}
+		return listKeys(tx, keys)
+	})
+}
+
+// Add lists an identity, unless its short name is taken. Then it returns the entry that has it.
+func (l *List) Add(e Enrolment, now time.Time) (old Entry, taken bool, err error) {
+	short := e.Identity.Short()
+	id, err := one(l.tx, only[int64], `INSERT INTO devices (identity, short, name, location, origin, enrolled)
+		VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING id`,
+		e.Identity[:], short, e.Name, e.Location, Listed, millis(now))
+	if errors.Is(err, ErrNotFound) {
+		old, err = one(l.tx, (*Entry).columns, selectEntries+`WHERE d.short = $1`, short)
+		return old, true, err
+	} else if err != nil {
+		return Entry{}, false, err
+	}
+	return Entry{}, false, addState(l.tx, id)
+}
+
+// Update describes a device anew. It then counts as listed, however it came in.
+func (l *List) Update(device int64, name, location string) error {
+	return l.tx.exec(`UPDATE devices SET name = $1, location = $2, origin = $3 WHERE id = $4`, name, location, Listed, device)
+}
+
+func addState(tx *session, device int64) error {
+	return tx.exec(`INSERT INTO states (device, next) VALUES ($1, $2)`, device, signed(0))
+}
+
+// SetRevoked revokes or restores identities, all or none, and with a group the members that have
+// registered. It returns how many changed.
+func (s *Store) SetRevoked(devices []Device, revoked bool) (total int64, err error) {
+	err = s.transact(func(tx *session) error {
+		for _, d := range devices {
+			changed, err := tx.count(`UPDATE states SET revoked = $1 WHERE revoked <> $1 AND device IN (
+				SELECT id FROM devices WHERE id = $2 OR sponsor = $2
+				UNION SELECT device FROM memberships WHERE short = $3 AND identity = $4)`,
+				revoked, d.ID, d.Identity.Short(), d.Identity[:])
+			if err != nil {
+				return fmt.Errorf("changing %s: %w", d.Identity.Short(), err)
+			}
+			total += changed
+		}
+		return nil
+	})
+	return total, err
+}
+
+// FirstUses counts the identities that were trusted on first use, and have not been listed since.
+func (s *Store) FirstUses() (int, error) {
+	return one(s.readers, only[int], `SELECT COUNT(*) FROM devices WHERE origin = $1`, FirstUse)
+}
+
+// Members returns the proofs of membership of the groups that have a short name.
+func (s *Store) Members(short string) ([][]byte, error) {
+	return all(s.readers, only[[]byte], `SELECT DISTINCT members FROM memberships WHERE short = $1`, short)
+}

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"crypto/sha256"
+	"time"
+
+	"towrope/reading"
+)
+
+// Message is a message that has been verified, with its signed bytes untouched.
+type Message struct {
+	Sequence uint64
+	Purpose  reading.Purpose
+	Subject  string
+	Envelope []byte
+	Received time.Time
+}
+
+// Digest is the same for a retransmission, and for no other message.
+func (m *Message) Digest() []byte {
+	hash := sha256.New()
+	hash.Write(append([]byte{byte(m.Purpose), byte(len(m.Subject) >> 8), byte(len(m.Subject))}, m.Subject...))
+	hash.Write(m.Envelope)
+	return hash.Sum(nil)
+}
+
+func (m *Message) columns() []any {
+	return []any{sequenceColumn{&m.Sequence}, &m.Purpose, &m.Subject, &m.Envelope, timeColumn{&m.Received}}
+}
+
+// An Effect is what a message changes, besides the history and the device's next number.
+type Effect struct {
+	apply func(tx *session, device int64, m *Message) error
+}
+
+// Accept stores a message with its effect, and raises the device's next number above it. This is the
+// replay protection: it conflicts unless the number is new, and the device neither revoked nor changed.
+func (s *Store) Accept(d *Device, m *Message, effect Effect) error {
+	digest := m.Digest()
+	return s.write(func(tx *session) error { return accept(tx, d, m, digest, effect) })
+}
+
+func accept(tx *session, d *Device, m *Message, digest []byte, effect Effect) error {
+	received := m.Received.UnixMilli()
+	err := tx.conditional(`UPDATE states SET next = $1, digest = $2, seen = $3
+		WHERE device = $4 AND next = $5 AND next < $1 AND NOT revoked AND NOT leaked`,
+		signed(m.Sequence+1), digest, received, d.ID, signed(d.Next))
+	if err != nil {
+		return err
+	}
+	err = tx.exec(`INSERT INTO messages (device, sequence, purpose, subject, envelope, received) VALUES ($1, $2, $3, $4, $5, $6)`,
+		d.ID, signed(m.Sequence), int64(m.Purpose), m.Subject, m.Envelope, received)
+	if err != nil {
+		return err
+	}
+	return effect.apply(tx, d.ID, m)
+}
+
+// History returns a device's first messages from a sequence number on, ascending.
+func (s *Store) History(device int64, from uint64, limit int) ([]Message, error) {
+	return all(s.readers, (*Message).columns, `SELECT sequence, purpose, subject, envelope, received FROM messages
+		WHERE device = $1 AND sequence >= $2 ORDER BY sequence LIMIT $3`, device, signed(from), limit)
+}
+
+// Prune deletes some of the oldest messages that were received before a time, and says whether it
+// found any. It is short, so that readings need not wait. No device's next number changes.
+func (s *Store) Prune(before time.Time) (found bool, err error) {
+	const step = 500
+	err = s.write(func(tx *session) error {
+		deleted, err := tx.count(`DELETE FROM messages
+			WHERE received < $1 AND id IN (SELECT id FROM messages ORDER BY id LIMIT $2)`, before.UnixMilli(), step)
+		found = deleted > 0
+		return err
+	})
+	return found, err
+}
