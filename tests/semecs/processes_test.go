@@ -104,3 +104,19 @@ func TestAnInterruptedKeygenLeavesNothing(t *testing.T) {
 		t.Errorf("%v, and %d files are left", err, files())
 	}
 }
+
+// A file that is opened while a standard stream is closed gets that stream's descriptor.
+func TestClosedStreamsDoNotReachTheCounter(t *testing.T) {
+	k := newKey(t, 16)
+	for _, closing := range []string{"<&-", ">&-", "2>&-"} {
+		args := append([]string{"-c", `exec "$0" "$@" ` + closing, harness.Built(t, "tow-device")}, k.signArgs()...)
+		result := harness.Run(t, make([]byte, 9000), "sh", args...)
+		if closing != "2>&-" {
+			harness.Expect(t, result, 2)
+		}
+		if bytes.Contains(harness.Read(t, k.name+".counter"), []byte("signed")) {
+			t.Errorf("with %s, a notice went into the counter", closing)
+		}
+		harness.Expect(t, k.status(t), 0)
+	}
+}

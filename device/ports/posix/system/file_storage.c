@@ -49,10 +49,21 @@ static int lock_and_measure(file_storage *file) {
     return sync_to_medium(file->descriptor) == 0 ? 0 : errno;
 }
 
+/* With a standard stream closed, open gives its descriptor, and output would land in the file. */
+static int open_above_standard_streams(const char *path) {
+    const int lowest = open(path, O_RDWR | O_CLOEXEC);
+    if (lowest < 0 || lowest > STDERR_FILENO) {
+        return lowest;
+    }
+    const int higher = fcntl(lowest, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(lowest);
+    return higher;
+}
+
 int file_storage_open(file_storage *file, const char *path) {
     file->storage =
         (tow_storage){file, read_bytes, program_bytes, erase_page, FILE_STORAGE_PAGE_SIZE, 0};
-    file->descriptor = open(path, O_RDWR | O_CLOEXEC);
+    file->descriptor = open_above_standard_streams(path);
     if (file->descriptor < 0) {
         return errno;
     }
