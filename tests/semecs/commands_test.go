@@ -191,3 +191,9 @@ func TestBadInput(t *testing.T) {
 	k.write(t, ".key", harness.Read(t, k.name+".key")[:95])
 	harness.Expect(t, k.sign(t, "m"), 2, "damaged")
 }
+
+func TestAKeyIsNotSignedAsAMessage(t *testing.T) {
+	k := newKey(t, 16)
+	harness.Expect(t, k.sign(t, string(harness.Read(t, k.name+".key"))), 2, "is a secret key")
+	harness.Expect(t, k.status(t), 0, "messages left: 8")
+}

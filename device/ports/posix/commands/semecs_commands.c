@@ -59,6 +59,10 @@ static int run_sign(const arguments *args) {
     tow_semecs *signer = semecs_files_open(identity, args);
     const output_file out = checked_output(args);
     const size_t size = read_message(option_text(args, "in"));
+    if (size == TOW_SEMECS_KEY_SIZE && tow_semecs_identity(identity, buffer) == TOW_OK) {
+        tow_wipe(buffer, size);
+        fail("the message is a secret key, and any verifier would recover it; check --in");
+    }
 
     tow_status status = tow_semecs_start(signer);
     if (status == TOW_OK) {
