@@ -108,10 +108,24 @@ static void test_damage(void) {
     CHECK(reset() == TOW_ERR_STORAGE_DAMAGED);
 }
 
+/* A region that firmware has shrunk or moved may show old marks and hide the newest. */
+static void test_another_region(void) {
+    create();
+    for (uint64_t i = 0; i < HALF / 16 - 1; i++) {
+        CHECK(reset() == TOW_OK && take(NO_LIMIT) == i);
+    }
+    flash.storage.page_size = 16;
+    CHECK(reset() == TOW_ERR_STORAGE_DAMAGED);
+    flash.storage.page_size = PAGE;
+    CHECK(reset() == TOW_OK);
+    memmove(flash.cells + 16, flash.cells, 2 * HALF - 16);
+    CHECK(reset() == TOW_ERR_STORAGE_DAMAGED);
+}
+
 static void test_format(void) {
     /* The mark 2^40 + 5 in version 1, which pins the format, and in a version 2. */
-    static const char first[] TOW_FLASH = "01050000000001000090829bd3e2bb8c";
-    static const char second[] TOW_FLASH = "0205000000000100003ab461ea2227bb";
+    static const char first[] TOW_FLASH = "0105000000000100001701ee19905881";
+    static const char second[] TOW_FLASH = "0205000000000100005f3ba4b8815c53";
     flash_emulator_init(&flash, PAGE, 4, 1);
     hex_decode(flash.cells, first);
     CHECK(reset() == TOW_OK && take(NO_LIMIT) == (UINT64_C(1) << 40) + 5);
@@ -126,5 +140,6 @@ void run_tests(void) {
     test_limit();
     test_refusals();
     test_damage();
+    test_another_region();
     test_format();
 }

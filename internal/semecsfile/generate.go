@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -25,16 +26,23 @@ const (
 	TableSuffix   = ".table"
 )
 
-const counterPageSize = 4096
+const (
+	counterPageSize  = 4096
+	counterSlotSize  = 16
+	counterPageSlots = counterPageSize / counterSlotSize
+)
 
 // freshCounter is what libtow's tow_counter_create leaves on two pages. Only key generation makes
 // one, so a key that has lost its counter cannot start again.
 func freshCounter(identity semecs.Identity) []byte {
 	record := []byte{1, 8: 0} // the version, and a mark of 0
-	check := blake2s.Sum256(slices.Concat([]byte("towrope counter\x00"), identity[:16], record))
-	page := bytes.Repeat([]byte{0xFF}, counterPageSize)
-	copy(page, append(record, check[:7]...))
-	return slices.Concat(page, page)
+	pages := bytes.Repeat([]byte{0xFF}, 2*counterPageSize)
+	for _, slot := range []uint32{0, counterPageSlots} {
+		place := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, slot), counterPageSlots)
+		check := blake2s.Sum256(slices.Concat([]byte("towrope counter\x00"), identity[:16], place, record))
+		copy(pages[slot*counterSlotSize:], slices.Concat(record, check[:7]))
+	}
+	return pages
 }
 
 // A watchedWriter reports the share that is written, and fails once the context is cancelled.

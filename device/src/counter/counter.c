@@ -6,6 +6,7 @@
 #include "core/bytes.h"
 #include "core/stack.h"
 #include "counter/counter_log.h"
+#include <string.h>
 
 /* Neither zeroed nor erased memory reads as this. */
 #define OPEN 0xC07A
@@ -50,24 +51,38 @@ static tow_status read_logs(tow_counter_log logs[2], const tow_counter *counter)
         return TOW_ERR_ARGUMENT;
     }
     tow_status status = tow_counter_log_read(&logs[0], counter, 0);
-    return status == TOW_OK ? tow_counter_log_read(&logs[1], counter, 1) : status;
+    return status == TOW_OK ? tow_counter_log_read(&logs[1], counter, logs[0].end) : status;
 }
 
-/* Puts the anchor last. */
-static tow_status find_anchor(tow_counter_log logs[2], const tow_counter *counter) {
+static uint8_t is_anchor(const tow_counter_log *log, const tow_counter_log *other) {
+    return log->found == LOG_CLEAN && !below(&log->mark, &other->mark);
+}
+
+static void swap(tow_counter_log logs[2]) {
+    for (uint8_t *byte = (uint8_t *)logs; byte != (uint8_t *)(logs + 1); byte++) {
+        uint8_t kept = *byte;
+        *byte = byte[sizeof *logs];
+        byte[sizeof *logs] = kept;
+    }
+}
+
+/* Puts the anchor last, and moves the counter up to its mark, since marks must never fall. */
+static tow_status find_anchor(tow_counter_log logs[2], tow_counter *counter) {
     tow_status status = read_logs(logs, counter);
     if (status != TOW_OK) {
         return status;
     }
-    if (logs[0].clean && !below(&logs[0].mark, &logs[1].mark)) {
-        tow_counter_log anchor = logs[0];
-        logs[0] = logs[1];
-        logs[1] = anchor;
+    for (uint8_t tries = 2; tries > 0; tries--) {
+        swap(logs);
+        if (is_anchor(&logs[1], &logs[0])) {
+            if (below(&counter->next, &logs[1].mark)) {
+                assign(&counter->next, &logs[1].mark);
+            }
+            return TOW_OK;
+        }
     }
-    if (logs[1].clean && !below(&logs[1].mark, &logs[0].mark)) {
-        return TOW_OK;
-    }
-    return logs[0].used == 0 && logs[1].used == 0 ? TOW_ERR_STORAGE_BLANK : TOW_ERR_STORAGE_DAMAGED;
+    return (logs[0].found | logs[1].found) == LOG_BLANK ? TOW_ERR_STORAGE_BLANK
+                                                        : TOW_ERR_STORAGE_DAMAGED;
 }
 
 static tow_status append_to_both(tow_counter_log logs[2], const uint64_t *mark) {
@@ -75,12 +90,13 @@ static tow_status append_to_both(tow_counter_log logs[2], const uint64_t *mark) 
     return status == TOW_OK ? tow_counter_log_append(&logs[1], mark) : status;
 }
 
-static void attach(tow_counter *counter, const tow_storage *storage, const uint8_t *owner) {
+TOW_NOINLINE static void attach(tow_counter *counter, const tow_storage *storage,
+                                const uint8_t *owner) {
     counter->storage = storage;
     counter->owner = owner;
-    counter->reserved = 0;
     counter->block = 1;
-    counter->open = 0;
+    counter->reserved = counter->open = 0;
+    memset(&counter->next, 0, sizeof counter->next);
 }
 
 tow_status tow_counter_open(tow_counter *counter, const tow_storage *storage,
@@ -89,7 +105,6 @@ tow_status tow_counter_open(tow_counter *counter, const tow_storage *storage,
     attach(counter, storage, owner);
     tow_status status = find_anchor(logs, counter);
     if (status == TOW_OK) {
-        assign(&counter->next, &logs[1].mark);
         counter->open = OPEN;
     }
     return status;
@@ -100,7 +115,7 @@ tow_status tow_counter_create(tow_counter *counter, const tow_storage *storage,
     tow_counter_log logs[2];
     attach(counter, storage, owner);
     tow_status status = read_logs(logs, counter);
-    if (status == TOW_OK && (logs[0].has_mark || logs[1].has_mark)) {
+    if (status == TOW_OK && ((logs[0].found | logs[1].found) & LOG_HAS_MARK) != 0) {
         status = TOW_ERR_STATE;
     }
     for (unsigned half = 0; half < 2 && status == TOW_OK; half++) {
@@ -118,10 +133,7 @@ TOW_NOINLINE static tow_status reserve_block(tow_counter *counter, const uint64_
     if (status != TOW_OK) {
         return status;
     }
-    /* A reservation that failed halfway left a higher mark, and marks must never fall. */
-    if (below(&counter->next, &logs[1].mark)) {
-        assign(&counter->next, &logs[1].mark);
-    }
+    /* A reservation that failed halfway may have taken the last values. */
     if (!below(&counter->next, limit)) {
         return TOW_ERR_EXHAUSTED;
     }

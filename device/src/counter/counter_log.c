@@ -15,24 +15,32 @@ enum { MARK_AT = 1, CHECK_AT = 9, SLOT_SIZE = 16 };
 
 static const char tag[16] TOW_FLASH = "towrope counter";
 
-static void compute_check(uint8_t digest[32], const uint8_t *slot, const tow_counter *counter) {
+/* What a check covers, in the hash's block. */
+enum { TAG_AT = 0, OWNER_AT = 16, SLOT_NUMBER_AT = 32, SLOT_COUNT_AT = 36, RECORD_AT = 40 };
+
+/*
+ * The check for a record in the log's current slot. It covers the place, because a region that has
+ * shrunk or moved could otherwise show old marks and hide the newest.
+ */
+static void compute_check(uint8_t digest[32], const uint8_t *record, const tow_counter_log *log) {
     tow_blake2s hash;
-    tow_flash_copy(digest, tag, sizeof tag);
+    uint8_t *block = (uint8_t *)hash.block;
+    tow_store_word_le(hash.block + SLOT_NUMBER_AT / 4, (uint32_t)log->slot);
+    tow_store_word_le(hash.block + SLOT_COUNT_AT / 4, (uint32_t)(log->end - log->first));
+    tow_copy(block + RECORD_AT, record, CHECK_AT);
+    tow_copy(block + OWNER_AT, log->counter->owner, TOW_COUNTER_OWNER_SIZE);
+    tow_flash_copy(block + TAG_AT, tag, sizeof tag);
     tow_blake2s_start(&hash);
-    tow_blake2s_update(&hash, digest, sizeof tag);
-    tow_blake2s_update(&hash, counter->owner, TOW_COUNTER_OWNER_SIZE);
-    tow_blake2s_update(&hash, slot, CHECK_AT);
+    hash.count = RECORD_AT + CHECK_AT;
     tow_blake2s_finish(&hash, digest);
 }
 
-static int is_sound(const uint8_t *slot, const tow_counter *counter) {
-    uint8_t digest[32];
-    compute_check(digest, slot, counter);
-    return memcmp(slot + CHECK_AT, digest, SLOT_SIZE - CHECK_AT) == 0;
-}
-
-static int is_blank(const uint8_t *slot) {
-    return slot[0] == 0xFF && memcmp(slot, slot + 1, SLOT_SIZE - 1) == 0;
+static uint8_t is_blank(const uint8_t *record) {
+    uint8_t bits = 0xFF;
+    for (uint8_t i = 0; i < SLOT_SIZE; i++) {
+        bits &= *record++;
+    }
+    return bits == 0xFF;
 }
 
 /* From a little-endian mark to a uint64_t, or back. */
@@ -40,84 +48,87 @@ static void convert_mark(void *out, const void *in) {
     (tow_is_little_endian() ? tow_copy : tow_copy_reversed)(out, in, CHECK_AT - MARK_AT);
 }
 
-TOW_NOINLINE static uint32_t offset_of(const tow_counter_log *log, size_t slot) {
-    return (uint32_t)(log->first + slot) * SLOT_SIZE;
-}
+enum { READ, PROGRAM, ERASE };
 
-static int read_slot(uint8_t *out, const tow_counter_log *log, size_t slot) {
-    uint32_t offset = offset_of(log, slot);
+/* On the current slot, or the page that starts there. Returns 0 on success. */
+TOW_NOINLINE static int operate(const tow_counter_log *log, uint8_t *record, uint8_t what) {
     const tow_storage *storage = log->counter->storage;
-    return storage->read(storage->context, offset, out, SLOT_SIZE) == 0;
+    uint32_t offset = (uint32_t)log->slot * SLOT_SIZE;
+    if (what == READ) {
+        return storage->read(storage->context, offset, record, SLOT_SIZE);
+    }
+    return what == PROGRAM ? storage->program(storage->context, offset, record, SLOT_SIZE)
+                           : storage->erase(storage->context, offset);
 }
 
 /* From the end, so that only the newest record costs a hash. */
 static tow_status scan(tow_counter_log *log) {
-    log->used = 0;
+    uint8_t record[SLOT_SIZE];
+    uint8_t digest[32];
     memset(&log->mark, 0, sizeof log->mark);
-    log->has_mark = log->clean = 0;
-    for (size_t after = log->count; after > 0; after--) {
-        uint8_t slot[SLOT_SIZE];
-        if (!read_slot(slot, log, after - 1)) {
+    log->found = LOG_BLANK;
+    log->free = log->first;
+    for (log->slot = log->end; log->slot-- != log->first;) {
+        if (operate(log, record, READ) != 0) {
             return TOW_ERR_STORAGE;
         }
-        if (is_blank(slot)) {
+        if (is_blank(record)) {
             continue;
         }
-        if (log->used == 0) {
-            log->used = after;
+        if (log->found == LOG_BLANK) {
+            log->free = log->slot + 1;
         }
-        if (is_sound(slot, log->counter)) {
-            convert_mark(&log->mark, slot + MARK_AT);
-            log->has_mark = 1;
-            log->clean = log->used == after;
-            return slot[0] == VERSION ? TOW_OK : TOW_ERR_STORAGE_VERSION;
+        compute_check(digest, record, log);
+        if (tow_equal(record + CHECK_AT, digest, SLOT_SIZE - CHECK_AT)) {
+            log->found |= LOG_HAS_MARK;
+            convert_mark(&log->mark, record + MARK_AT);
+            return record[0] == VERSION ? TOW_OK : TOW_ERR_STORAGE_VERSION;
         }
+        log->found = LOG_HAS_DEBRIS;
     }
     return TOW_OK;
 }
 
-tow_status tow_counter_log_read(tow_counter_log *log, const tow_counter *counter, unsigned half) {
+tow_status tow_counter_log_read(tow_counter_log *log, const tow_counter *counter, size_t first) {
     const tow_storage *storage = counter->storage;
-    uint32_t count = storage->page_size * (uint32_t)(storage->page_count / 2) / SLOT_SIZE;
-    if (count == 0 || count > MAX_SLOTS || storage->page_size % SLOT_SIZE != 0) {
+    uint32_t page_slots = storage->page_size / SLOT_SIZE;
+    if (page_slots > MAX_SLOTS || (uint8_t)storage->page_size % SLOT_SIZE != 0) {
         return TOW_ERR_BUFFER;
     }
+    size_t count = 0;
+    for (uint16_t pages = storage->page_count / 2; pages > 0 && count <= MAX_SLOTS; pages--) {
+        count += (size_t)page_slots;
+    }
     log->counter = counter;
-    log->count = (size_t)count;
-    log->first = half == 0 ? 0 : log->count;
-    return scan(log);
+    log->page_slots = (size_t)page_slots;
+    log->first = first;
+    log->end = first + count;
+    return count == 0 || count > MAX_SLOTS ? TOW_ERR_BUFFER : scan(log);
 }
 
 tow_status tow_counter_log_erase(tow_counter_log *log) {
-    const tow_storage *storage = log->counter->storage;
-    for (size_t slot = 0; slot < log->count; slot += (size_t)(storage->page_size / SLOT_SIZE)) {
-        uint32_t offset = offset_of(log, slot);
-        if (storage->erase(storage->context, offset) != 0) {
+    for (log->slot = log->first; log->slot != log->end; log->slot += log->page_slots) {
+        if (operate(log, NULL, ERASE) != 0) {
             return TOW_ERR_STORAGE;
         }
     }
-    return scan(log) == TOW_OK && log->used == 0 ? TOW_OK : TOW_ERR_STORAGE;
-}
-
-static int write_next_slot(tow_counter_log *log, const uint8_t *slot) {
-    uint8_t stored[SLOT_SIZE];
-    uint32_t offset = offset_of(log, log->used++);
-    const tow_storage *storage = log->counter->storage;
-    return storage->program(storage->context, offset, slot, SLOT_SIZE) == 0 &&
-           read_slot(stored, log, log->used - 1) && memcmp(stored, slot, SLOT_SIZE) == 0;
+    return scan(log) == TOW_OK && log->found == LOG_BLANK ? TOW_OK : TOW_ERR_STORAGE;
 }
 
 tow_status tow_counter_log_append(tow_counter_log *log, const uint64_t *mark) {
-    uint8_t slot[CHECK_AT + 32];
-    slot[0] = VERSION;
-    convert_mark(slot + MARK_AT, mark);
-    compute_check(slot + CHECK_AT, slot, log->counter);
+    uint8_t record[CHECK_AT + 32];
+    uint8_t *stored = record + SLOT_SIZE; /* over the part of the digest that is not kept */
+    record[0] = VERSION;
+    convert_mark(record + MARK_AT, mark);
 
-    for (unsigned attempt = 0; attempt < WRITE_ATTEMPTS; attempt++) {
-        if (log->used == log->count && tow_counter_log_erase(log) != TOW_OK) {
+    for (uint8_t attempts = WRITE_ATTEMPTS; attempts > 0; attempts--) {
+        if (log->free == log->end && tow_counter_log_erase(log) != TOW_OK) {
             break;
         }
-        if (write_next_slot(log, slot)) {
+        log->slot = log->free++;
+        compute_check(record + CHECK_AT, record, log);
+        if (operate(log, record, PROGRAM) == 0 && operate(log, stored, READ) == 0 &&
+            tow_equal(stored, record, SLOT_SIZE)) {
             return TOW_OK;
         }
     }
