@@ -213,6 +213,23 @@ static void test_misuse(void) {
     CHECK(is_wiped(&ecdh.product, sizeof ecdh.product));
 }
 
+/* Once a start is refused, cancelling can no longer wipe what the context was doing before. */
+static void test_refusal_wipes_an_abandoned_task(void) {
+    start_ecdh();
+    CHECK(tow_p256_ecdh_start(&ecdh, output, secret, peer, 1, work, TOW_P256_ECDH_WORK_WORDS) ==
+          TOW_ERR_KEY_FORMAT);
+    CHECK(is_wiped(&ecdh.product, sizeof ecdh.product));
+    start_public_key();
+    CHECK(tow_p256_public_key_start(&keygen, NULL, secret) == TOW_ERR_ARGUMENT);
+    CHECK(is_wiped(&keygen.product, sizeof keygen.product) && is_wiped(keygen.secret, SIZE));
+    start_signing();
+    CHECK(tow_p256_sign_digest_start(&signer, output, secret, &hash, digest, 1) == TOW_ERR_HASH);
+    CHECK(is_wiped(&signer.task + 1, sizeof signer - sizeof signer.task));
+    start_signing();
+    CHECK(tow_p256_sign_message_start(&signer, output, secret, &hash, NULL, 1) == TOW_ERR_ARGUMENT);
+    CHECK(is_wiped(&signer.task + 1, sizeof signer - sizeof signer.task));
+}
+
 void run_tests(void) {
     static tow_sha256 narrow;
     static tow_sha512 wide;
@@ -227,4 +244,5 @@ void run_tests(void) {
     test_keygen();
     test_opposite_points();
     test_misuse();
+    test_refusal_wipes_an_abandoned_task();
 }

@@ -73,11 +73,16 @@ static void wipe(tow_task *task) {
     tow_wipe(&((tow_p256_ecdh *)task)->product, sizeof(tow_p256_product));
 }
 
+/* The context may still hold the secret of a task that was abandoned. */
+static tow_status refuse(tow_task *task, tow_status error) {
+    wipe(task);
+    return tow_task_refuse(task, error);
+}
+
 /* The private key's bytes wait in the place of the signs. */
 static tow_status take_secret(tow_task *task) {
     tow_p256_product *product = &((tow_p256_ecdh *)task)->product;
     if (!tow_p256_load_scalar(product->point, product->signs)) {
-        wipe(task);
         return TOW_ERR_KEY_PRIVATE;
     }
     tow_product_begin(product, product->point, WINDOWS * WIDTH);
@@ -91,19 +96,19 @@ tow_status tow_p256_ecdh_start(tow_p256_ecdh *ecdh, uint8_t shared[TOW_P256_SHAR
                                size_t work_words) {
     tow_task *task = &ecdh->task;
     if (shared == NULL || private_key == NULL || peer == NULL) {
-        return tow_task_refuse(task, TOW_ERR_ARGUMENT);
+        return refuse(task, TOW_ERR_ARGUMENT);
     }
     if (work == NULL || work_words < TOW_P256_ECDH_WORK_WORDS) {
-        return tow_task_refuse(task, TOW_ERR_BUFFER);
+        return refuse(task, TOW_ERR_BUFFER);
     }
     tow_status loaded = tow_point_load(&tow_curve_p256, work, peer, peer_size);
     if (loaded != TOW_OK && loaded != TOW_PENDING) {
-        return tow_task_refuse(task, loaded);
+        return refuse(task, loaded);
     }
     memcpy(ecdh->product.signs, private_key, TOW_P256_PRIVATE_SIZE);
     tow_status status = tow_secret_step(task, take_secret);
     if (status != TOW_OK) {
-        return tow_task_refuse(task, status);
+        return refuse(task, status);
     }
     ecdh->work = work;
     ecdh->shared = shared;

@@ -81,7 +81,7 @@ tow_status tow_p256_public_key_start(tow_p256_keygen *keygen,
                                      uint8_t public_key[TOW_P256_PUBLIC_SIZE],
                                      const uint8_t private_key[TOW_P256_PRIVATE_SIZE]) {
     if (private_key == NULL || public_key == NULL) {
-        return tow_task_refuse(&keygen->task, TOW_ERR_ARGUMENT);
+        return begin(keygen, TOW_ERR_ARGUMENT, NULL, NULL);
     }
     memcpy(keygen->secret, private_key, sizeof keygen->secret);
     return begin(keygen, tow_secret_step(&keygen->task, take_secret), NULL, public_key);

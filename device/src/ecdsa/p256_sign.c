@@ -105,6 +105,12 @@ static void wipe(tow_task *task) {
     tow_wipe(task + 1, sizeof(tow_p256_signer) - sizeof *task);
 }
 
+/* The context may still hold the nonce of a task that was abandoned. */
+static tow_status refuse(tow_task *task, tow_status error) {
+    wipe(task);
+    return tow_task_refuse(task, error);
+}
+
 static tow_status check_private_key(tow_task *task) {
     tow_p256_signer *signer = (tow_p256_signer *)task;
     return tow_p256_load_scalar(signer->nonce, signer->private_key) ? TOW_OK : TOW_ERR_KEY_PRIVATE;
@@ -117,16 +123,15 @@ tow_status tow_p256_sign_digest_start(tow_p256_signer *signer,
                                       size_t digest_size) {
     tow_task *task = &signer->task;
     if (signature == NULL || private_key == NULL || hash == NULL || digest == NULL) {
-        return tow_task_refuse(task, TOW_ERR_ARGUMENT);
+        return refuse(task, TOW_ERR_ARGUMENT);
     }
     if (digest_size < SIZE || digest_size != tow_hash_size(hash->id)) {
-        return tow_task_refuse(task, TOW_ERR_HASH);
+        return refuse(task, TOW_ERR_HASH);
     }
     signer->private_key = private_key;
     tow_status status = tow_secret_step(task, check_private_key);
     if (status != TOW_OK) {
-        wipe(task);
-        return tow_task_refuse(task, status);
+        return refuse(task, status);
     }
     tow_field_load(order, signer->digest, digest);
     tow_field_reduce(order, signer->digest);
@@ -146,7 +151,7 @@ tow_status tow_p256_sign_message_start(tow_p256_signer *signer,
                                        size_t message_size) {
     uint8_t digest[TOW_HASH_MAX_SIZE];
     if (hash == NULL || (message == NULL && message_size > 0)) {
-        return tow_task_refuse(&signer->task, TOW_ERR_ARGUMENT);
+        return refuse(&signer->task, TOW_ERR_ARGUMENT);
     }
     hash->start(hash->context);
     hash->update(hash->context, message, message_size);
