@@ -5,6 +5,7 @@ import (
 	"crypto"
 	"crypto/elliptic"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -56,6 +57,8 @@ func TestKeygen(t *testing.T) {
 	harness.Expect(t, harness.Device(t, "keygen", "-o", other, "--pub", public), badInput, "never replaced")
 	harness.Expect(t, harness.Device(t, "keygen", "-o", other, "--pub", other), badInput, "same file")
 	harness.Expect(t, harness.Device(t, "keygen", "-o", other, "--pub", other+"/missing/pub"), badInput, "cannot write")
+	harness.Expect(t, harness.Device(t, "keygen", "-o", other, "--pub", filepath.Dir(other)+"/./other"), badInput, "same file")
+	harness.Expect(t, harness.Device(t, "keygen", "-o", other, "--pub", other+".d/"), badInput, "cannot write")
 	harness.Expect(t, harness.Device(t, "sign", "--key", private, "--in", s.in, "-o", private, "--force"), badInput, "same file")
 	harness.Expect(t, harness.Device(t, "sign", "--key", private, "--in", s.in, "-o", public), badInput, "--force")
 	harness.Expect(t, harness.Device(t, "keygen", "-o", other), 0) // so the failures left nothing there

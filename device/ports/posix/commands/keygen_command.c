@@ -21,29 +21,44 @@ static const char *default_public_path(const char *private_path) {
     return path;
 }
 
-/* Both files are checked before either is written, so that half a pair is not left behind. */
-static void require_free(const char *path) {
+/* Where a file that does not exist yet would be, however its path is spelt. */
+typedef struct {
+    struct stat folder;
+    const char *name;
+} place;
+
+static place require_free(const char *path) {
     struct stat existing;
     char copy[PATH_MAX];
+    const char *slash = strrchr(path, '/');
+    place found = {.name = slash != NULL ? slash + 1 : path};
     if (strcmp(path, "-") == 0 || path[0] == '\0') {
         fail("keygen writes to files; name one, such as signer.pem");
     }
     if (lstat(path, &existing) == 0) {
         fail("'%s' already exists, and a key is never replaced; choose another name", path);
     }
+    const bool absent = errno == ENOENT;
     (void)snprintf(copy, sizeof copy, "%s", path);
-    if (errno != ENOENT || access(dirname(copy), W_OK) != 0) {
+    const char *folder = dirname(copy);
+    if (!absent || access(folder, W_OK) != 0 || stat(folder, &found.folder) != 0) {
         fail("cannot write '%s': %s", path, strerror(errno));
     }
+    return found;
+}
+
+static bool same_place(const place *a, const place *b) {
+    return a->folder.st_dev == b->folder.st_dev && a->folder.st_ino == b->folder.st_ino &&
+           strcmp(a->name, b->name) == 0;
 }
 
 static int run(const arguments *args) {
     const char *private_path = option_text(args, "out");
-    require_free(private_path);
+    const place private_place = require_free(private_path);
     const char *public_path =
         option_given(args, "pub") ? option_text(args, "pub") : default_public_path(private_path);
-    require_free(public_path);
-    if (strcmp(private_path, public_path) == 0) {
+    const place public_place = require_free(public_path);
+    if (same_place(&private_place, &public_place)) {
         fail("--out and --pub name the same file");
     }
 

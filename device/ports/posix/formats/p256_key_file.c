@@ -6,6 +6,7 @@
 #include "ec_key_file.h"
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_FILE_SIZE ((size_t)1 << 16)
 
@@ -161,6 +162,15 @@ static void save(const output_file *file, const char *label, const der_span *par
     output_write(file, secrets.file, armour_encode((char *)secrets.file, label, secrets.der, size));
 }
 
+/* A private key that this run has written, while its public half is still to come. */
+static const char *half_pair;
+
+static void remove_half_pair(void) {
+    if (half_pair != NULL) {
+        (void)unlink(half_pair);
+    }
+}
+
 void p256_key_pair_save(const p256_key_pair *pair, const char *private_path,
                         const char *public_path) {
     const der_span point = {pair->point, sizeof pair->point};
@@ -169,6 +179,11 @@ void p256_key_pair_save(const p256_key_pair *pair, const char *private_path,
                                       DER_LITERAL(BETWEEN_SECRET_AND_POINT),
                                       point};
     const der_span public_parts[] = {DER_LITERAL(BEFORE_PUBLIC_POINT), point};
+    if (atexit(remove_half_pair) != 0) {
+        fail("cannot arrange to clean up after a failure");
+    }
     save(&(output_file){private_path, .secret = true}, "PRIVATE KEY", private_parts, 4);
+    half_pair = private_path;
     save(&(output_file){public_path, .secret = false}, "PUBLIC KEY", public_parts, 2);
+    half_pair = NULL;
 }
