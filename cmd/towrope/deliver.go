@@ -26,7 +26,7 @@ func deliverCommand() *cobra.Command {
 			path = strings.TrimSuffix(path, semecsfile.TableSuffix) + semecsfile.TableSuffix
 			err := letter.send(command, args[0], func(out outbox) ([]byte, error) { return sealFreshKey(out, count, path) })
 			if err == nil {
-				command.PrintErrf("Now give the gateway %s, with towrope device.\n", path)
+				command.PrintErrf("Now give the gateway the table: towrope device table --data DIR %s\n", path)
 			}
 			return err
 		},

@@ -35,7 +35,7 @@ func provisionCommand() *cobra.Command {
 					return err
 				}
 			}
-			command.PrintErrf("Move each .key and .counter to one device, and keep no copy. Enrol them with: towrope device import %s\n",
+			command.PrintErrf("Move each .key and .counter to one device, and keep no copy. Enrol them with: towrope device import --data DIR %s\n",
 				filepath.Join(batch.Dir, provision.ListName))
 			return nil
 		},
