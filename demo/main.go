@@ -23,6 +23,7 @@ var chapters = []struct {
 	{"A key that is made for help", propagate},
 	{"A helper that lies", catchLies},
 	{"When help fails", fallBack},
+	{"DNSSEC on the device", validateDNS},
 	{"The same for ECDSA", verifyECDSA},
 }
 
