@@ -52,7 +52,7 @@ func isParentSide(set *dnssec.Set, denials []*dnssec.Denial) bool {
 }
 
 func answerWith(question Question, signed *Signed) *outcome {
-	said := &outcome{steps: []Step{{Tag: Answer, At: question.Name.Labels(), Signed: signed}}, answered: true}
+	said := &outcome{steps: []Step{{Tag: Answer, At: question.Name.Labels(), Signed: signed}}}
 	if signed.Set.Type == question.Type {
 		said.verdict = Secure
 		return said

@@ -40,11 +40,10 @@ func newFinder(source Source, device Device, now time.Time) *finder {
 
 // outcome is what a zone has to say about a name: a verdict, an alias, or a child to go on with.
 type outcome struct {
-	steps    []Step
-	verdict  Verdict
-	alias    dnssec.Name // the name to go on with
-	child    *Signed     // a DS set, which is the only step
-	answered bool        // the steps hold the records at the name
+	steps   []Step
+	verdict Verdict
+	alias   dnssec.Name // the name to go on with
+	child   *Signed     // a DS set, which is the only step
 }
 
 func (f *finder) lookup(ctx context.Context, question Question) (*dnssec.Records, error) {
@@ -74,10 +73,10 @@ func (f *finder) chain(ctx context.Context, question Question) (*Chain, error) {
 			return nil, err
 		}
 		chain.legs = append(chain.legs, leg{question.Name, zones})
-		question.Name = cmp.Or(end.alias, question.Name)
-		if end.verdict == Insecure && (!end.answered || end.alias != "") {
+		if end.verdict == Insecure { // even a wildcard's records, which the device drops under opt-out
 			chain.unsigned = unsignedAnswer(question, records)
 		}
+		question.Name = cmp.Or(end.alias, question.Name)
 		if chain.Verdict = end.verdict; end.verdict != 0 {
 			return chain, nil
 		}
