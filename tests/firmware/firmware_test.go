@@ -59,9 +59,9 @@ func start(t *testing.T, cmd *exec.Cmd) func(pattern string) string {
 }
 
 // relay connects a line to a gateway. The function it returns checks the board's reports, and stops it.
-func relay(t *testing.T, line string) func(reports ...string) {
+func relay(t *testing.T, line string, gatewayFlags ...string) func(reports ...string) {
 	t.Helper()
-	cmd := command(t, harness.Built(t, "towrope"), "relay", "--line", line, "--helper", harness.Gateway(t).CoAP)
+	cmd := command(t, harness.Built(t, "towrope"), "relay", "--line", line, "--helper", harness.Gateway(t, gatewayFlags...).CoAP)
 	await := start(t, cmd)
 	await(`(relaying)`)
 	return func(reports ...string) {

@@ -1,0 +1,45 @@
+package firmware_test
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"testing"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"towrope/internal/toydns"
+	"towrope/tests/harness"
+)
+
+// settingsPage is what device/examples/serial_resolve reads from the end of its flash.
+func settingsPage(t *testing.T, writtenAt time.Time, anchor *dns.DS) string {
+	t.Helper()
+	page := binary.LittleEndian.AppendUint32([]byte{1, 0, 0, 0}, uint32(writtenAt.Unix()))
+	page = append(binary.LittleEndian.AppendUint16(page, anchor.KeyTag), anchor.Algorithm, anchor.DigestType)
+	page, err := hex.AppendDecode(page, []byte(anchor.Digest))
+	harness.Check(t, err)
+	return harness.File(t, "settings", page)
+}
+
+func TestMicrobitResolvesAName(t *testing.T) {
+	now := time.Now()
+	zones, err := toydns.Example(toydns.RSA2048, toydns.P256, now)
+	harness.Check(t, err)
+	for name, c := range map[string]struct {
+		writtenAt time.Time
+		report    string
+	}{
+		"honest":  {now, "undated-secure " + toydns.Address},
+		"expired": {now.AddDate(1, 0, 0), "error -107"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			upstream, err := toydns.Serve(t.Context(), zones.Resolve)
+			harness.Check(t, err)
+			settings := settingsPage(t, c.writtenAt, zones[0].KSKs[0].Public.ToDS(dns.SHA256))
+			await := start(t, command(t, "qemu-system-arm", "-M", "microbit", "-display", "none", "-monitor", "none", "-serial", "pty",
+				"-kernel", harness.Built(t, "examples/microbit-resolve.elf"), "-device", "loader,addr=0x3FC00,force-raw=on,file="+settings))
+			relay(t, await(`redirected to (\S+)`), "--upstream", upstream)(c.report)
+		})
+	}
+}
