@@ -94,7 +94,7 @@ static tow_status validate(tow_dns *dns, const uint8_t *response, size_t size) {
 tow_status dns_ask_over_udp(const dns_peer *peer, tow_dns *dns) {
     uint8_t bytes[MAX_QUERY_SIZE];
     datagram query = {bytes, 0};
-    datagram reply;
+    datagram reply = {NULL, 0};
     tow_status status = write_query(dns, bytes, &query.size);
     if (status == TOW_PENDING) {
         status = exchange(peer, &query, 1, is_dns_reply, &reply);
