@@ -4,7 +4,6 @@ package coap_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"net"
 	"os/exec"
 	"strconv"
 	"testing"
@@ -15,15 +14,10 @@ import (
 
 const get, put = "1", "3"
 
-// server starts coap-server on a port that was free a moment ago, since it cannot pick its own.
 func server(t *testing.T, args ...string) string {
 	t.Helper()
-	probe, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	harness.Check(t, err)
-	host, port, err := net.SplitHostPort(probe.LocalAddr().String())
-	harness.Check(t, err)
-	harness.Check(t, probe.Close())
-	cmd := exec.CommandContext(t.Context(), "coap-server-notls", append([]string{"-A", host, "-p", port}, args...)...)
+	port := harness.SparePort(t)
+	cmd := exec.CommandContext(t.Context(), "coap-server-notls", append([]string{"-A", "127.0.0.1", "-p", port}, args...)...)
 	harness.Check(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // The test's end kills it.
 	return port
