@@ -84,9 +84,5 @@ func (f *hintFlags) verifiedRequest(entry keyfile.Entry) (*hint.RSARequest, erro
 	if request.Value, err = rsasig.ReadSignature(f.signature); err != nil {
 		return nil, err
 	}
-	digest, err := scheme.DigestFile(f.in)
-	if err != nil {
-		return nil, err
-	}
-	return request, rsasig.Verify(request.Key, scheme, digest, request.Value)
+	return request, rsasig.VerifyFile(request.Key, scheme, f.in, request.Value)
 }

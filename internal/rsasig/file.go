@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"towrope/hint"
 	"towrope/internal/safefile"
 )
 
@@ -21,6 +22,30 @@ func (s Scheme) DigestFile(path string) ([]byte, error) {
 	state := s.Hash.New()
 	_, err = io.Copy(state, file)
 	return state.Sum(nil), errors.Join(err, file.Close())
+}
+
+// VerifyFile is Verify for the contents of a file. PSS padding has the shape of another hash's once
+// in 128 signatures, so before it names a cause it looks for a hash under which the file verifies.
+func VerifyFile(key hint.RSAKey, scheme Scheme, path string, signature []byte) error {
+	verify := func(scheme Scheme) error {
+		digest, err := scheme.DigestFile(path)
+		if err != nil {
+			return err
+		}
+		return Verify(key, scheme, digest, signature)
+	}
+	failure := verify(scheme)
+	if !errors.Is(failure, ErrNotVerified) {
+		return failure
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a pipe reads only once
+		for hash := range hashes {
+			if other := (Scheme{hash, true}); verify(other) == nil {
+				return other.advice()
+			}
+		}
+	}
+	return failure
 }
 
 // ReadSignature reads a file of raw bytes, as `openssl dgst -sign` writes it.

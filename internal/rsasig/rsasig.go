@@ -88,17 +88,26 @@ func notVerified(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrNotVerified, fmt.Sprintf(format, args...))
 }
 
+// advice is the error for a signature that has this scheme, and not the one asked for.
+func (s Scheme) advice() error {
+	info, padding := hashes[s.Hash], "without --pss"
+	if !info.offered {
+		return notVerified("the signature uses %s; sign again with sha256, sha384 or sha512", info.name)
+	}
+	if s.PSS {
+		padding = "with --pss"
+	}
+	return notVerified("the signature uses another hash or padding; try --hash %s %s", info.name, padding)
+}
+
 // diagnose looks for the scheme whose padding the signature has.
 func diagnose(key hint.RSAKey, padded *big.Int) error {
-	for hash, info := range hashes {
-		for pss, advice := range map[bool]string{false: "without --pss", true: "with --pss"} {
-			if shaped, _ := (Scheme{hash, pss}).examine(key, padded, nil); !shaped {
-				continue
+	for _, pss := range []bool{false, true} {
+		for hash := range hashes {
+			scheme := Scheme{hash, pss}
+			if shaped, _ := scheme.examine(key, padded, nil); shaped {
+				return scheme.advice()
 			}
-			if !info.offered {
-				return notVerified("the signature uses %s; sign again with sha256, sha384 or sha512", info.name)
-			}
-			return notVerified("the signature uses another hash or padding; try --hash %s %s", info.name, advice)
 		}
 	}
 	if bytes.HasPrefix(padded.Bytes(), []byte("\x01\xff\xff\xff\xff\xff\xff\xff\xff")) {
