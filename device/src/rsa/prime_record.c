@@ -1,6 +1,7 @@
 /* The secret prime at rest. The layout is in docs/wire-formats.md. */
 #include "core/bytes.h"
 #include "core/flash.h"
+#include "core/record.h"
 #include "core/stack.h"
 #include "math/modp.h"
 #include <tow/hash.h>
@@ -84,31 +85,11 @@ tow_status tow_prime_import(tow_prime *prime, const uint8_t record[TOW_PRIME_REC
     return status;
 }
 
-static int holds_record(const tow_storage *storage) {
-    return storage->page_size >= TOW_PRIME_RECORD_SIZE
-               ? storage->page_count > 0
-               : storage->page_size * storage->page_count >= TOW_PRIME_RECORD_SIZE;
-}
-
-TOW_NOINLINE static int write_record(const tow_storage *storage, const uint8_t *record) {
-    for (uint32_t offset = 0; offset < TOW_PRIME_RECORD_SIZE; offset += storage->page_size) {
-        if (storage->erase(storage->context, offset) != 0) {
-            return 0;
-        }
-    }
-    uint8_t stored[TOW_PRIME_RECORD_SIZE];
-    int written = storage->program(storage->context, 0, record, sizeof stored) == 0 &&
-                  storage->read(storage->context, 0, stored, sizeof stored) == 0 &&
-                  tow_equal(stored, record, sizeof stored);
-    tow_wipe(stored, sizeof stored);
-    return written;
-}
-
 tow_status tow_prime_store(const tow_storage *storage, const tow_prime *prime) {
     uint8_t record[TOW_PRIME_RECORD_SIZE];
-    tow_status status = holds_record(storage) ? tow_prime_export(record, prime) : TOW_ERR_BUFFER;
-    if (status == TOW_OK && !write_record(storage, record)) {
-        status = TOW_ERR_STORAGE;
+    tow_status status = tow_prime_export(record, prime);
+    if (status == TOW_OK) {
+        status = tow_record_write(record, sizeof record, storage);
     }
     tow_wipe(record, sizeof record);
     tow_wipe_stack_medium();
@@ -117,12 +98,10 @@ tow_status tow_prime_store(const tow_storage *storage, const tow_prime *prime) {
 
 tow_status tow_prime_load(tow_prime *prime, const tow_storage *storage) {
     uint8_t record[TOW_PRIME_RECORD_SIZE];
-    tow_status status = TOW_ERR_BUFFER;
     tow_wipe(prime, sizeof *prime);
-    if (holds_record(storage)) {
-        status = storage->read(storage->context, 0, record, sizeof record) == 0
-                     ? tow_prime_import(prime, record)
-                     : TOW_ERR_STORAGE;
+    tow_status status = tow_record_read(record, sizeof record, storage);
+    if (status == TOW_OK) {
+        status = tow_prime_import(prime, record);
     }
     tow_wipe(record, sizeof record);
     return status;
