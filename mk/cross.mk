@@ -1,10 +1,14 @@
 # libtow for each small core, as build/<core>/libtow.a.
 CORES := m0plus atmega2560 atmega328p
 
+# Shared code to save registers, short calls where they reach, and no costly addressing through X.
+RELAX := -mrelax
+COMPACT_avr := -mcall-prologues $(RELAX) -mstrict-X
+
 # To try other flags: make OPT_m0plus=-O2 ... Whatever they affect is rebuilt.
 OPT_m0plus := -Os
-OPT_atmega2560 := -Os
-OPT_atmega328p := -Os
+OPT_atmega2560 := -Os $(COMPACT_avr)
+OPT_atmega328p := -Os $(COMPACT_avr)
 
 TOOLS_m0plus := arm-none-eabi-
 ARCH_m0plus := armv6m
@@ -16,10 +20,12 @@ LINK_m0plus := -nostartfiles --specs=nano.specs -T $(LDSCRIPT_m0plus)
 TOOLS_atmega2560 := avr-
 ARCH_atmega2560 := avr
 MACHINE_atmega2560 := -mmcu=atmega2560
+LINK_atmega2560 = $(RELAX)
 
 TOOLS_atmega328p := avr-
 ARCH_atmega328p := avr
 MACHINE_atmega328p := -mmcu=atmega328p
+LINK_atmega328p = $(RELAX)
 
 # avr-gcc 5 warns of conversions that cannot change a value. make lint checks them with clang.
 WARNINGS_avr := -Wno-conversion

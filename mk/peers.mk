@@ -12,6 +12,9 @@ $(PEER_SOURCES)/$1-$2/Cargo.toml:
 endef
 peer_crate = $(eval $(call crate_rule,$1,$2,$3))
 
+# $1 core, $2 optimisation. Peers get our flags, but shared prologues can cost them time.
+peer_compact = $(filter-out $(if $(filter -O2,$2),-mcall-prologues),$(COMPACT_$(ARCH_$1)))
+
 # The file that is being read.
 peer_list = $(lastword $(filter %.mk,$(MAKEFILE_LIST)))
 
@@ -21,7 +24,7 @@ $(BENCH)/$2/peers/lib$1$5.a: $(CRATE_$3)/Cargo.toml $(peer_list) $(wildcard $(di
 	@echo "Building $1 for $2 at $5"
 	@rm -rf $$@ $$@.objects && mkdir -p $$@.objects
 	@for source in $(addprefix $(CRATE_$3)/,$4); do \
-		$(call cross_cc,$2) $5 -ffunction-sections -fdata-sections $(PEER_FLAGS_$1) \
+		$(call cross_cc,$2) $5 $(call peer_compact,$2,$5) -ffunction-sections -fdata-sections $(PEER_FLAGS_$1) \
 			-c $$$$source -o $$@.objects/$$$$(basename $$$$source).o || exit 1; done
 	@$(TOOLS_$2)ar rcs $$@ $$@.objects/*.o
 endef

@@ -11,6 +11,9 @@ $(BUILD)/sim: $(wildcard bench/sim/*.[ch])
 # The simulator tells the hooks apart by address, so those with equal bodies must not be merged.
 $(BUILD)/%/sim_main.o: OBJECT_FLAGS := -fno-ipa-icf
 
+# The linker must not shorten a call whose cycles were counted by hand.
+$(BUILD)/%/bench/sim/tests/counter_test.elf: RELAX :=
+
 define sim_test_rules
 $(BUILD)/$1/%_test.elf: $(BUILD)/$1/%_test.o $(call cross_runtime,$1) $(BUILD)/$1/libtow.a \
 		$(call cross_objects,$1,$(TEST_SUPPORT) device/tests/support/sim_main.c)
