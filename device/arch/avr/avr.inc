@@ -26,6 +26,26 @@
     ret
 .endm
 
+/*
+ * The same in 60 bytes less and a few cycles more, through the routines behind -mcall-prologues.
+ * Entering overwrites X and Z, and leaves a frame of `size` bytes from Y + 1.
+ */
+.macro enter_frame size
+    ldi     XL, \size
+    ldi     XH, 0
+    ldi     ZL, lo8(gs(.Lentered\@))
+    ldi     ZH, hi8(gs(.Lentered\@))
+    jmp     __prologue_saves__
+.Lentered\@:
+.endm
+
+/* Y must point just below the saved registers, which is where the frame ends. */
+.macro leave_frame
+    clr     r1
+    ldi     ZL, 18
+    jmp     __epilogue_restores__
+.endm
+
 /* Assembles `body` once for each `index` from `first` to `last`. */
 .macro for_each first, last, body:vararg
     .set index, \first

@@ -10,10 +10,6 @@
 #include "avr.inc"
 #include "hash/blake2s_schedule.inc"
 
-#define SPL 0x3d
-#define SPH 0x3e
-#define SREG 0x3f
-
 #define A0 2
 #define A 6
 #define C 10
@@ -134,15 +130,6 @@ mix_\a:
     .endr
 .endm
 
-/* Moves the stack pointer to Y. Interrupts stay off for one instruction after SREG is restored. */
-.macro set_stack_pointer
-    in      r0, SREG
-    cli
-    out     SPH, YH
-    out     SREG, r0
-    out     SPL, YL
-.endm
-
 .macro xor_frame at, register
     ldd     r0, Y + \at
     eor     r0, \register
@@ -159,10 +146,10 @@ mix_\a:
     st      Z+, r0
 .endm
 
-/* Copies `bytes` from Z to X, four at a turn. */
+/* Copies `bytes` from Z to X, two at a turn. */
 .macro fill_frame bytes, read
-    ldi     sixteen, \bytes / 4
-1:  .rept 4
+    ldi     sixteen, \bytes / 2
+1:  .rept 2
     \read   r0, Z+
     st      X+, r0
     .endr
@@ -172,15 +159,11 @@ mix_\a:
 
 /* Takes the state in r24, the block in r22, `count` from r18 and `last` from r14. */
 function tow_blake2s_compress_avr
-    save_registers
-    push    r24
-    push    r25
+    enter_frame (FRAME_SIZE + 2)
+    std     Y + FRAME_SIZE + 2, r24
+    std     Y + FRAME_SIZE + 1, r25
     movw    ZL, r24
     clr     zero
-    in      YL, SPL
-    in      YH, SPH
-    sbiw    YL, FRAME_SIZE
-    set_stack_pointer
     movw    XL, YL
     adiw    XL, 1
     for_each 0, 3, ld A0 + index, Z+
@@ -232,8 +215,7 @@ function tow_blake2s_compress_avr
     dec     sixteen
     brne    4b
     adiw    YL, FRAME_SIZE + 2 - 28
-    set_stack_pointer
-    restore_and_return
+    leave_frame
 
     mix_routine A
     mix_routine A0

@@ -9,6 +9,9 @@
 #ifdef TOW_ARCH_AVR
 #include "avr.inc"
 
+#define SPL 0x3d
+#define SPH 0x3e
+
 #define DIGIT 2
 #define CARRY 10
 #define EVEN 18 /* six bytes, and scratch between rows */
@@ -77,16 +80,14 @@
 
 /* Takes the sum in r24, a in r22, b in r20 and the work area in r18. */
 function tow_scalar_mul_add_avr
-    save_registers
+    enter_frame 0
     push    r24
     push    r25
     clr     zero
     movw    ZL, r18
     adiw    ZL, 32
-    ldi     left, 8
-1:  .rept 4
-    st      -Z, zero
-    .endr
+    ldi     left, 32
+1:  st      -Z, zero
     dec     left
     brne    1b
     rcall   clear_carry
@@ -164,7 +165,9 @@ function tow_scalar_mul_add_avr
     lsl     r0
     rol     factor
     rcall   add_multiple
-    restore_and_return
+    in      YL, SPL
+    in      YH, SPH
+    leave_frame
 
 /* Adds digit * the `left` bytes at X to those at Z, with the carry in and out. */
 row:
@@ -216,17 +219,15 @@ clear_carry:
 /* Adds factor * the constant at Z to the sum that ends at X, whose top byte it leaves in r0. */
 add_multiple:
     sbiw    XL, 32
-    ldi     left, 16
+    ldi     left, 32
     clr     r1
-1:  .rept 2
-    mov     EVEN, r1
+1:  mov     EVEN, r1
     lpm     r0, Z+
     mul     r0, factor
     add_byte EVEN
     ld      EVEN, X
     add_byte EVEN
     st      X+, r0
-    .endr
     dec     left
     brne    1b
     ret

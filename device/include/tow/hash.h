@@ -72,8 +72,8 @@ tow_hash tow_sha1_engine(tow_sha1 *hash);
 /* BLAKE2s-256 without a key, for less than 4 GiB of input. */
 typedef struct {
     uint32_t state[8];
+    uint32_t count; /* before the block, within reach of AVR's offsets */
     uint32_t block[16];
-    uint32_t count;
 } tow_blake2s;
 
 void tow_blake2s_start(tow_blake2s *hash);

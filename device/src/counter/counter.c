@@ -5,6 +5,7 @@
  */
 #include "core/bytes.h"
 #include "core/stack.h"
+#include "counter/counter_internal.h"
 #include "counter/counter_log.h"
 #include <string.h>
 
@@ -54,10 +55,6 @@ static tow_status read_logs(tow_counter_log logs[2], const tow_counter *counter)
     return status == TOW_OK ? tow_counter_log_read(&logs[1], counter, logs[0].end) : status;
 }
 
-static uint8_t is_anchor(const tow_counter_log *log, const tow_counter_log *other) {
-    return log->found == LOG_CLEAN && !below(&log->mark, &other->mark);
-}
-
 static void swap(tow_counter_log logs[2]) {
     for (uint8_t *byte = (uint8_t *)logs; byte != (uint8_t *)(logs + 1); byte++) {
         uint8_t kept = *byte;
@@ -74,7 +71,7 @@ static tow_status find_anchor(tow_counter_log logs[2], tow_counter *counter) {
     }
     for (uint8_t tries = 2; tries > 0; tries--) {
         swap(logs);
-        if (is_anchor(&logs[1], &logs[0])) {
+        if (logs[1].found == LOG_CLEAN && !below(&logs[1].mark, &logs[0].mark)) {
             if (below(&counter->next, &logs[1].mark)) {
                 assign(&counter->next, &logs[1].mark);
             }
@@ -85,7 +82,7 @@ static tow_status find_anchor(tow_counter_log logs[2], tow_counter *counter) {
                                                         : TOW_ERR_STORAGE_DAMAGED;
 }
 
-static tow_status append_to_both(tow_counter_log logs[2], const uint64_t *mark) {
+TOW_NOINLINE static tow_status append_to_both(tow_counter_log logs[2], const uint64_t *mark) {
     tow_status status = tow_counter_log_append(&logs[0], mark);
     return status == TOW_OK ? tow_counter_log_append(&logs[1], mark) : status;
 }
@@ -140,22 +137,20 @@ TOW_NOINLINE static tow_status reserve_block(tow_counter *counter, const uint64_
     uint64_t mark;
     assign(&mark, &counter->next);
     add(&mark, counter->block);
-    if (below(limit, &mark) || below(&mark, &counter->next)) {
-        assign(&mark, limit);
-    }
-    status = append_to_both(logs, &mark);
+    const uint64_t *end = below(limit, &mark) || below(&mark, &counter->next) ? limit : &mark;
+    status = append_to_both(logs, end);
     if (status != TOW_OK) {
         counter->block = 1;
         return status;
     }
-    counter->reserved = (uint16_t)((uint16_t)mark - (uint16_t)counter->next);
+    counter->reserved = (uint16_t)((uint16_t)*end - (uint16_t)counter->next);
     if (counter->block < TOW_COUNTER_MAX_BLOCK) {
         counter->block = (uint16_t)(2 * counter->block);
     }
     return TOW_OK;
 }
 
-static tow_status reserve(tow_counter *counter, const uint64_t *limit) {
+tow_status tow_counter_reserve_below(tow_counter *counter, const uint64_t *limit) {
     if (counter->open != OPEN) {
         return TOW_ERR_STATE;
     }
@@ -165,16 +160,20 @@ static tow_status reserve(tow_counter *counter, const uint64_t *limit) {
     return counter->reserved > 0 ? TOW_OK : reserve_block(counter, limit);
 }
 
+void tow_counter_advance(tow_counter *counter) {
+    counter->reserved--;
+    add(&counter->next, 1);
+}
+
 tow_status tow_counter_reserve(tow_counter *counter, uint64_t limit) {
-    return reserve(counter, &limit);
+    return tow_counter_reserve_below(counter, &limit);
 }
 
 tow_status tow_counter_take(tow_counter *counter, uint64_t *value, uint64_t limit) {
-    tow_status status = reserve(counter, &limit);
+    tow_status status = tow_counter_reserve_below(counter, &limit);
     if (status == TOW_OK) {
-        counter->reserved--;
         assign(value, &counter->next);
-        add(&counter->next, 1);
+        tow_counter_advance(counter);
     }
     return status;
 }

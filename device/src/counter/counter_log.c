@@ -68,7 +68,8 @@ static tow_status scan(tow_counter_log *log) {
     memset(&log->mark, 0, sizeof log->mark);
     log->found = LOG_BLANK;
     log->free = log->first;
-    for (log->slot = log->end; log->slot-- != log->first;) {
+    for (log->slot = log->end; log->slot != log->first;) {
+        log->slot--;
         if (operate(log, record, READ) != 0) {
             return TOW_ERR_STORAGE;
         }

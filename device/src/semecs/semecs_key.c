@@ -31,8 +31,8 @@ static tow_status check_key(tow_blake2s *hash, const uint8_t *key) {
     uint8_t digest[32];
     tow_semecs_label(hash, KIND_KEY);
     const uint8_t *expected = (const uint8_t *)hash->block;
-    int is_key = tow_equal(key, expected, LABEL_VERSION_AT);
-    int is_known = key[LABEL_VERSION_AT] == expected[LABEL_VERSION_AT];
+    uint8_t is_key = (uint8_t)tow_equal(key, expected, LABEL_VERSION_AT);
+    uint8_t is_known = key[LABEL_VERSION_AT] == expected[LABEL_VERSION_AT];
     tow_blake2s_update(hash, key + LABEL_SIZE, KEY_CHECK_AT - LABEL_SIZE);
     tow_blake2s_finish(hash, digest);
     if (!is_key) {

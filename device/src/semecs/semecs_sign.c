@@ -3,6 +3,7 @@
  * the mask waits in the block where the message's first bytes are about to go.
  */
 #include "core/stack.h"
+#include "counter/counter_internal.h"
 #include "hash/blake2s_internal.h"
 #include "hash/blake2s_kernel.h"
 #include "semecs/scalar_kernel.h"
@@ -39,18 +40,19 @@ TOW_NOINLINE static void derive(tow_semecs *signer, uint8_t kind) {
     tow_blake2s_compress(signer->hash.state, signer->hash.block, DERIVE_SIZE, TOW_BLAKE2S_LAST);
 }
 
-/* Not inlined, so that its wide arguments are off the stack during the hash. */
-TOW_NOINLINE static tow_status take_index(tow_semecs *signer, uint32_t limit) {
-    uint64_t index;
+/* Abandons any message under way. Not inlined, so that `wide` is off the stack during the hash. */
+TOW_NOINLINE static tow_status reserve_below(tow_semecs *signer, uint32_t limit) {
+    const uint64_t wide = limit;
     signer->hash.count = 0;
-    return tow_counter_take(&signer->counter, &index, limit);
+    return tow_counter_reserve_below(&signer->counter, &wide);
 }
 
-static tow_status start_below(tow_semecs *signer, uint32_t limit) {
-    tow_status status = take_index(signer, limit);
+TOW_NOINLINE static tow_status start_below(tow_semecs *signer, uint32_t limit) {
+    tow_status status = reserve_below(signer, limit);
     if (status != TOW_OK) {
         return status;
     }
+    tow_counter_advance(&signer->counter);
     derive(signer, KIND_MASK);
     if (tow_is_little_endian()) {
         tow_blake2s_copy_words(signer->hash.block, signer->hash.state);
@@ -71,7 +73,7 @@ tow_status tow_semecs_start(tow_semecs *signer) {
 }
 
 /* With no message yet, the hash would take its empty block for a full one. */
-static void absorb(tow_semecs *signer, const uint8_t *data, size_t size) {
+TOW_NOINLINE static void absorb(tow_semecs *signer, const uint8_t *data, size_t size) {
     if (signer->hash.count == BLOCK_SIZE && size > 0) {
         block_of(signer)[0] = *data++;
         signer->hash.count++;
@@ -101,15 +103,17 @@ static void apply_mask(tow_semecs *signer, uint8_t *piece, uint8_t at, uint8_t s
 }
 
 void tow_semecs_update(tow_semecs *signer, uint8_t *piece, size_t size) {
-    uint32_t done = signer->hash.count - BLOCK_SIZE; /* too much, if nothing was started */
-    if (done > MAX_MESSAGE_SIZE || size > MAX_MESSAGE_SIZE - done) {
+    const uint32_t count = signer->hash.count;
+    const uint32_t room = MAX_MESSAGE_SIZE + BLOCK_SIZE - count; /* too much, if not started */
+    if (room > MAX_MESSAGE_SIZE || size > room) {
         abandon(signer);
         return;
     }
-    if (done < MASK_SIZE && size > 0) {
-        uint8_t masked = (uint8_t)tow_min_size(size, MASK_SIZE - (uint8_t)done);
-        signer->hash.count = (uint8_t)(BLOCK_SIZE + done + masked);
-        apply_mask(signer, piece, (uint8_t)done, masked);
+    if (count < BLOCK_SIZE + MASK_SIZE && size > 0) {
+        uint8_t done = (uint8_t)(count - BLOCK_SIZE);
+        uint8_t masked = (uint8_t)tow_min_size(size, (uint8_t)(MASK_SIZE - done));
+        signer->hash.count = (uint8_t)(count + masked);
+        apply_mask(signer, piece, done, masked);
         piece += masked;
         size -= masked;
     }
@@ -183,7 +187,7 @@ tow_status tow_semecs_reserve(tow_semecs *signer) {
     if (signer->hash.count != 0) {
         return TOW_ERR_STATE;
     }
-    return tow_counter_reserve(&signer->counter, message_limit(signer));
+    return reserve_below(signer, message_limit(signer));
 }
 
 uint32_t tow_semecs_remaining_statements(const tow_semecs *signer) {

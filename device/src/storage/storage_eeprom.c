@@ -22,21 +22,25 @@ static int program_cells(void *region, uint32_t offset, const uint8_t *data, siz
 }
 
 static int erase_page(void *region, uint32_t offset) {
-    for (uint8_t i = 0; i < PAGE_SIZE; i++) {
-        eeprom_write_byte(cell(region, offset) + i, 0xFF);
+    uint8_t *at = cell(region, offset);
+    for (uint8_t left = PAGE_SIZE; left > 0; left--) {
+        eeprom_write_byte(at++, 0xFF);
     }
     eeprom_busy_wait();
     return 0;
 }
 
 tow_status tow_storage_eeprom(tow_storage *storage, uint16_t address, uint16_t size) {
-    int fits = size >= PAGE_SIZE && address <= E2END && size - 1U <= (unsigned)E2END - address;
     storage->context = (void *)address;
     storage->read = read_cells;
     storage->program = program_cells;
     storage->erase = erase_page;
     storage->page_size = PAGE_SIZE;
-    storage->page_count = fits ? size / PAGE_SIZE : 0;
-    return fits ? TOW_OK : TOW_ERR_ARGUMENT;
+    storage->page_count = 0;
+    if (size < PAGE_SIZE || size > E2END + 1U || address > E2END + 1U - size) {
+        return TOW_ERR_ARGUMENT;
+    }
+    storage->page_count = size / PAGE_SIZE;
+    return TOW_OK;
 }
 #endif
