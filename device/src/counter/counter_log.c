@@ -37,7 +37,7 @@ static void compute_check(uint8_t digest[32], const uint8_t *record, const tow_c
 
 static uint8_t is_blank(const uint8_t *record) {
     uint8_t bits = 0xFF;
-    for (uint8_t i = 0; i < SLOT_SIZE; i++) {
+    for (uint8_t left = SLOT_SIZE; left > 0; left--) {
         bits &= *record++;
     }
     return bits == 0xFF;
