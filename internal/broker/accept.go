@@ -44,11 +44,7 @@ func (b *Broker) newClaim(d *store.Device, purpose reading.Purpose, subject stri
 }
 
 // judge returns a claim of a registered device that is either repeated, or authentic and new.
-func (b *Broker) judge(device string, purpose reading.Purpose, subject string, request *coap.Request) (*claim, error) {
-	d, err := b.device(device)
-	if err != nil {
-		return nil, notRegistered.ifAbsent(err, "register first")
-	}
+func (b *Broker) judge(d *store.Device, purpose reading.Purpose, subject string, request *coap.Request) (*claim, error) {
 	c, err := b.newClaim(d, purpose, subject, request)
 	switch {
 	case err != nil || c.repeated:
@@ -72,7 +68,11 @@ func (b *Broker) judgeChange(device, method string, request *coap.Request) (*cla
 			return nil, malformed.because("no signature covers the query %.24q", query)
 		}
 	}
-	return b.judge(device, reading.PurposeManage, protocol.ManageSubject(method, "/"+strings.Join(request.Path, "/")), request)
+	d, err := b.sender(device)
+	if err != nil {
+		return nil, err
+	}
+	return b.judge(d, reading.PurposeManage, protocol.ManageSubject(method, "/"+strings.Join(request.Path, "/")), request)
 }
 
 // check tests the signature, and then the sequence number.

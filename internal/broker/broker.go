@@ -29,20 +29,23 @@ type Config struct {
 // Broker serves one store.
 type Broker struct {
 	Config
-	store    *store.Store
-	notify   func(subject string)
-	now      func() time.Time
-	nonces   nonceIssuer
-	keys     *keyCache
-	failures rate.Sometimes
+	store      *store.Store
+	notify     func(subject string)
+	now        func() time.Time
+	nonces     nonceIssuer
+	keys       *cache[[2]string, reading.Key]
+	publishers *cache[string, publisher]
+	failures   rate.Sometimes
 }
 
 // New returns a broker that calls notify when a subject of observation may have changed.
 func New(config Config, s *store.Store, notify func(subject string)) (*Broker, error) {
 	secret, err := s.Secret("nonce")
 	return &Broker{
-		Config: config, store: s, notify: notify, now: time.Now, nonces: secret, keys: newKeyCache(),
-		failures: rate.Sometimes{Interval: 10 * time.Second},
+		Config: config, store: s, notify: notify, now: time.Now, nonces: secret,
+		keys:       newCache[[2]string, reading.Key](keyCacheBytes),
+		publishers: newCache[string, publisher](publisherCacheBytes),
+		failures:   rate.Sometimes{Interval: 10 * time.Second},
 	}, err
 }
 

@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"errors"
 	"time"
 
 	"github.com/plgd-dev/go-coap/v3/message"
@@ -11,31 +10,6 @@ import (
 	"towrope/internal/store"
 	"towrope/reading"
 )
-
-func (b *Broker) publish(request *coap.Request) (coap.Response, error) {
-	topic := request.Path[1]
-	if err := reading.CheckTopic(topic); err != nil {
-		return coap.Response{}, malformed.wrap(err)
-	}
-	c, err := b.judge(request.Path[0], reading.PurposeReading, topic, request)
-	if err != nil || c.repeated {
-		return coap.Response{Code: codes.Changed}, err
-	}
-	t, err := b.store.Topic(c.device.ID, topic, c.Received)
-	if errors.Is(err, store.ErrNotFound) {
-		t, err = store.Topic{Name: topic, ResourceType: typeData}, b.checkRoomForTopic(c)
-	}
-	switch {
-	case err != nil:
-		return coap.Response{}, err
-	case t.Format != nil && *t.Format != c.content.Format:
-		return coap.Response{}, wrongFormat.because("the topic takes content format %d inside the envelope", *t.Format)
-	case t.Latest != nil:
-		return coap.Response{Code: codes.Changed}, b.commit(c, store.Publish(), topic)
-	}
-	t.Latest = c.Envelope
-	return coap.Response{Code: codes.Created}, b.commit(c, store.PutTopic(t), topic)
-}
 
 var errNoData = notFound.because("nothing has been published on this topic")
 

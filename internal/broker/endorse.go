@@ -12,9 +12,9 @@ import (
 )
 
 func (b *Broker) endorse(request *coap.Request) (coap.Response, error) {
-	d, err := b.device(request.Path[1])
+	d, err := b.sender(request.Path[1])
 	if err != nil {
-		return coap.Response{}, notRegistered.ifAbsent(err, "register first")
+		return coap.Response{}, err
 	}
 	c, err := b.newClaim(d, reading.PurposeEndorse, "", request)
 	if err != nil {
@@ -23,7 +23,7 @@ func (b *Broker) endorse(request *coap.Request) (coap.Response, error) {
 	if d.Key == nil || !d.Registered && d.Generation() == 0 {
 		return coap.Response{}, notRegistered.because("register first")
 	}
-	own, err := b.keys.parse(d.Key, d.Extra)
+	own, err := b.parseKey(d.Key, d.Extra)
 	if err != nil {
 		return coap.Response{}, err
 	}
@@ -80,7 +80,7 @@ func (b *Broker) succeed(c *claim, own reading.Key, past []store.Endorsement) er
 // refuseRival takes a statement that is not the current key's. It may be a second one by the key before.
 func (b *Broker) refuseRival(c *claim, key reading.Key, past []store.Endorsement) (err error) {
 	if len(past) > 1 {
-		if key, err = b.keys.parse(past[len(past)-2].Key, nil); err != nil {
+		if key, err = b.parseKey(past[len(past)-2].Key, nil); err != nil {
 			return err
 		}
 	}

@@ -75,7 +75,7 @@ func (b *Broker) record(d *store.Device, m store.Message, endorsements []store.E
 			return nil, err
 		}
 	}
-	key, err := b.keys.parse(r.Key, r.Extra)
+	key, err := b.parseKey(r.Key, r.Extra)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (b *Broker) ownKey(request *coap.Request) (coap.Response, error) {
 	if d.Key == nil {
 		return coap.Response{}, notRegistered.because("the device has not shown its key yet")
 	}
-	key, err := b.keys.parse(d.Key, d.Extra)
+	key, err := b.parseKey(d.Key, d.Extra)
 	return content(protocol.MarshalKey(key)), err
 }
 

@@ -1,10 +1,6 @@
 package broker
 
 import (
-	"sync"
-	"time"
-
-	"towrope/internal/lru"
 	"towrope/internal/store"
 	"towrope/reading"
 	"towrope/semecs"
@@ -15,29 +11,15 @@ const (
 	parsedKeySize = 600
 )
 
-// keyCache spares parsing, which for SEMECS costs as much as verifying.
-type keyCache struct {
-	mutex  sync.Mutex
-	parsed *lru.Table[[2]string, *reading.Key]
-}
-
-func newKeyCache() *keyCache {
-	return &keyCache{parsed: lru.New[[2]string, *reading.Key](keyCacheBytes, 24*time.Hour)}
-}
-
-func (c *keyCache) parse(data, extra []byte) (reading.Key, error) {
-	name, now := [2]string{string(data), string(extra)}, time.Now()
-	c.mutex.Lock()
-	known := c.parsed.Get(name, now)
-	c.mutex.Unlock()
-	if known != nil {
+// parseKey keeps its results, since parsing a SEMECS key costs as much as verifying under it.
+func (b *Broker) parseKey(data, extra []byte) (reading.Key, error) {
+	name := [2]string{string(data), string(extra)}
+	if known := b.keys.get(name); known != nil {
 		return *known, nil
 	}
 	key, err := reading.ParseKey(data, extra)
 	if err == nil {
-		c.mutex.Lock()
-		c.parsed.Put(name, &key, parsedKeySize, now)
-		c.mutex.Unlock()
+		b.keys.put(name, &key, parsedKeySize)
 	}
 	return key, err
 }
@@ -45,9 +27,9 @@ func (c *keyCache) parse(data, extra []byte) (reading.Key, error) {
 // currentKey returns the one key that may sign readings for a device now.
 func (b *Broker) currentKey(d *store.Device) (reading.Key, error) {
 	if d.Generation() > 0 {
-		return b.keys.parse(d.EndorsedKey, nil)
+		return b.parseKey(d.EndorsedKey, nil)
 	}
-	return b.keys.parse(d.Key, d.Extra)
+	return b.parseKey(d.Key, d.Extra)
 }
 
 // tableKey finds a SEMECS key whose table the operator has given.
@@ -63,7 +45,7 @@ func (b *Broker) tableKey(n name) (reading.Key, error) {
 		if key.Leaked {
 			return reading.Key{}, errLeaked
 		}
-		return b.keys.parse(key.Key, nil)
+		return b.parseKey(key.Key, nil)
 	}
 	return reading.Key{}, noTable.because("give the gateway the table of %s, with towrope device table", n.short)
 }

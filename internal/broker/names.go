@@ -49,3 +49,9 @@ func (b *Broker) known(text string) (*store.Device, error) {
 	d, err := b.device(text)
 	return d, notFound.ifAbsent(err, "this gateway has not heard of that identity")
 }
+
+// sender is device for signed requests.
+func (b *Broker) sender(text string) (*store.Device, error) {
+	d, err := b.device(text)
+	return d, notRegistered.ifAbsent(err, "register first")
+}

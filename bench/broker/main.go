@@ -1,0 +1,136 @@
+// Broker measures how many readings a second the gateway verifies, syncs to disk and acknowledges.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"towrope/internal/store"
+)
+
+const (
+	schemeECDSA  = "ES256"
+	schemeSEMECS = "SEMECS"
+)
+
+type run struct {
+	scheme           string
+	devices, history int
+}
+
+var runs = []run{{schemeECDSA, 10_000, 100_000}, {schemeSEMECS, 10_000, 100_000}, {schemeECDSA, 100_000, 1_000_000}}
+
+type figures struct {
+	perSecond  float64
+	cpu, wait  time.Duration
+	peakBytes  int
+	storeBytes int64 // for each message
+}
+
+func main() {
+	program := flag.String("towrope", "build/towrope", "the gateway to measure")
+	parent := flag.String("dir", "build", "where to put the store; it must be on the disk to measure, not in memory")
+	count := flag.Int("readings", 50_000, "how many readings to time in each run")
+	only := flag.Int("run", 0, "do only the run with this number, from 1")
+	jsonPath := flag.String("json", "", "also write the table to this file")
+	flag.Parse()
+	log.SetFlags(0)
+	if *count < 1 || *count > 400_000 || *only < 0 || *only > len(runs) {
+		log.Fatalf("-readings is 1 to 400000, and -run 1 to %d", len(runs))
+	}
+	if *only > 0 {
+		runs = runs[*only-1 : *only]
+	}
+	table := newTable()
+	for _, r := range runs {
+		f, err := r.measure(*program, *parent, *count)
+		if err != nil {
+			log.Fatal(err)
+		}
+		table.add(r, f)
+	}
+	for _, row := range table.Rows {
+		fmt.Println(strings.Join(row, " | "))
+	}
+	if *jsonPath != "" {
+		data, err := json.Marshal(table)
+		if err = errors.Join(err, os.WriteFile(*jsonPath, data, 0o644)); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+func (r run) measure(program, parent string, count int) (f figures, err error) {
+	dir, err := os.MkdirTemp(parent, "bench-broker")
+	if err != nil {
+		return f, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	fleet, err := newFleet(dir, r)
+	if err != nil {
+		return f, err
+	}
+	datagrams, err := signAll(fleet, count)
+	if err != nil {
+		return f, err
+	}
+	if f, err = serve(program, dir, datagrams, count); err != nil {
+		return f, err
+	}
+	file, err := os.Stat(filepath.Join(dir, store.FileName))
+	if err != nil {
+		return f, err
+	}
+	f.storeBytes = file.Size() / int64(r.history+count)
+	return f, checkStored(dir, fleet)
+}
+
+// serve runs the real program. All devices share one address, so its burst is raised to cover them.
+func serve(program, dir string, datagrams [][][]byte, count int) (f figures, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	defer cancel()
+	gateway := exec.CommandContext(ctx, program, "serve", "--coap", "127.0.0.1:0", "--data", dir, "--burst", fmt.Sprint(count))
+	gateway.Stderr = os.Stderr
+	status, err := gateway.StdoutPipe()
+	if err == nil {
+		err = gateway.Start()
+	}
+	if err != nil {
+		return f, err
+	}
+	var address string
+	var elapsed time.Duration
+	if _, err = fmt.Fscanf(status, "coap listening on %s\n", &address); err == nil {
+		elapsed, f.wait, err = offer(address, datagrams)
+	}
+	if err == nil {
+		f.peakBytes, err = peakMemory(gateway.Process.Pid)
+	}
+	if err := errors.Join(err, gateway.Process.Signal(os.Interrupt), gateway.Wait()); err != nil {
+		return f, err
+	}
+	f.perSecond = float64(count) / elapsed.Seconds()
+	f.cpu = (gateway.ProcessState.UserTime() + gateway.ProcessState.SystemTime()) / time.Duration(count)
+	return f, nil
+}
+
+// peakMemory asks Linux. The figure in rusage would include this process's own, from before the exec.
+func peakMemory(pid int) (int, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		return 0, err
+	}
+	var kibibytes int
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(rest, &kibibytes)
+	return kibibytes << 10, err
+}

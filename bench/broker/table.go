@@ -1,0 +1,52 @@
+package main
+
+import (
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+const (
+	targetPerSecond = 5000
+	targetDevices   = 10_000
+	targetMegabytes = 512
+)
+
+// table is a section for bench/report.
+type table struct {
+	Title   string     `json:"title"`
+	Rows    [][]string `json:"rows"`
+	Targets []outcome  `json:"targets"`
+}
+
+type outcome struct {
+	Of       string `json:"of"`
+	Target   string `json:"target"`
+	Measured string `json:"measured"`
+	Met      bool   `json:"met"`
+}
+
+func newTable() *table {
+	return &table{Title: "Durable readings, timed", Rows: [][]string{{
+		"Signature", "Devices", "History", "Readings a second", "CPU each, us", "99% wait, ms", "Peak memory, MB", "Disk each, B",
+	}}}
+}
+
+func (t *table) add(r run, f figures) {
+	rate, megabytes := int(f.perSecond), (f.peakBytes+999_999)/1_000_000
+	row := []string{r.scheme}
+	for _, number := range []int{
+		r.devices, r.history, rate, int(f.cpu.Microseconds()), int(f.wait.Milliseconds()), megabytes, int(f.storeBytes),
+	} {
+		row = append(row, grouped(number))
+	}
+	t.Rows = append(t.Rows, row)
+	if of := "Gateway: " + r.scheme + " readings, timed"; r.devices == targetDevices {
+		t.Targets = append(t.Targets,
+			outcome{of, "at least " + grouped(targetPerSecond) + " a second", grouped(rate), rate >= targetPerSecond},
+			outcome{of, "at most " + grouped(targetMegabytes) + " MB", grouped(megabytes), megabytes <= targetMegabytes})
+	}
+}
+
+func grouped(number int) string {
+	return message.NewPrinter(language.English).Sprint(number)
+}

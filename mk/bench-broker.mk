@@ -1,0 +1,4 @@
+.PHONY: bench-broker
+
+bench-broker: $(BUILD)/towrope
+	go run ./bench/broker -towrope $< -dir $(BUILD) -json $(BUILD)/bench-broker.json
