@@ -12,7 +12,7 @@ import (
 )
 
 // The load is bounded: each socket has at most so many readings that wait for an answer.
-const sockets, window = 4, 128
+const sockets, window = 4, 64
 
 // signAll returns each socket's readings. The devices take turns in a random order, so that
 // neighbours in time are not neighbours in the store.

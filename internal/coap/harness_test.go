@@ -34,7 +34,7 @@ type harness struct {
 	messageID int32
 }
 
-func newHarness(t testing.TB, limits Limits) *harness {
+func newHarness(t testing.TB, limits Limits, others ...Resource) *harness {
 	t.Helper()
 	h := &harness{TB: t, now: time.Unix(1_800_000_000, 0), late: make(chan []byte, 8), release: make(chan struct{})}
 	resource := func(path string, handle func(*Request) []byte) Resource {
@@ -46,11 +46,11 @@ func newHarness(t testing.TB, limits Limits) *harness {
 		}
 	}
 	var err error
-	h.server, err = NewServer(Config{Limits: limits, EchoKey: make([]byte, EchoKeySize), Resources: []Resource{
+	h.server, err = NewServer(Config{Limits: limits, EchoKey: make([]byte, EchoKeySize), Resources: append(others,
 		resource("/copies", func(r *Request) []byte { h.calls.Add(1); return bytes.Repeat(r.Body, copies) }),
 		resource("/slow", func(r *Request) []byte { <-h.release; return r.Body }),
 		resource("/a-handler-that-has-a-bug-and-panics", func(*Request) []byte { panic("on purpose") }),
-	}})
+	)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -79,6 +79,13 @@ func (g *Gateway) Stop() error {
 	return nil
 }
 
+// Kill ends the gateway without warning, and waits for it.
+func (g *Gateway) Kill() {
+	_ = g.cmd.Process.Kill() // It may have ended already.
+	<-g.ended
+	g.cancel()
+}
+
 // transcript is a buffer that can be read while a program writes to it.
 type transcript struct {
 	mu   sync.Mutex

@@ -1,0 +1,125 @@
+package broker
+
+import (
+	"testing"
+	"time"
+
+	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/readingtest"
+	"towrope/reading"
+)
+
+func endorsement(by *device, generation uint32, key reading.Key) []byte {
+	payload := reading.Endorsement{Generation: generation, Key: key.Identity()}.Bytes()
+	return by.Sign(reading.PurposeEndorse, "", reading.Content{Format: reading.FormatOctets, Payload: payload}).Envelope
+}
+
+func TestEndorsements(t *testing.T) {
+	s := newSite(t, Config{})
+	own := s.sensor(readingtest.COSEES256)
+	first := own.Endorse(1)
+	s.refused(noTable, endorseLine(own), first.Endorsement.Envelope)
+	s.giveTable(first)
+	s.cannotJoin(noTable, first, bare, "")
+	s.refused(badSignature, put(own), first.Temperature(1).Envelope)
+	s.refused(badSignature, endorseLine(s.sensor(readingtest.COSEES256)), first.Endorsement.Envelope)
+
+	s.expect(codes.Changed, endorseLine(own), first.Endorsement.Envelope)
+	s.joins(first, bare, "")
+	s.expect(codes.Changed, endorseLine(own), endorsement(own, 1, first.Key))
+	s.refused(badSignature, put(own), own.Temperature(1).Envelope)
+	s.cannotJoin(replay, own, bare, "")
+
+	usurper := first.Endorse(2)
+	s.giveTable(usurper)
+	s.refused(badSignature, endorseLine(own), usurper.Endorsement.Envelope)
+	s.refused(replay, endorseLine(own), endorsement(own, 1, usurper.Key))
+	s.refused(replay, endorseLine(own), endorsement(own, 2, first.Key))
+
+	last := s.endorsed(own, 1<<32-1)
+	s.refused(replay, endorseLine(own), first.Endorsement.Envelope)
+	s.expect(codes.Created, put(own), last.Temperature(1).Envelope)
+	if got := len(s.verifiedHistory(own.Identity)); got != 3 {
+		t.Errorf("the history has %d messages", got)
+	}
+}
+
+func TestSuccessorsAreBounded(t *testing.T) {
+	s := newSite(t, Config{})
+	d := s.sensor(readingtest.SEMECS)
+	for generation := range uint32(reading.MaxSuccessors) {
+		d = s.endorsed(d, generation+1)
+		s.expect(codes.Changed, endorseLine(d), d.Endorsement.Envelope)
+	}
+	s.refused(notAllowed, endorseLine(d), d.Endorse(reading.MaxSuccessors+1).Endorsement.Envelope)
+	s.expect(codes.Created, put(d), d.Temperature(1).Envelope)
+	s.verifiedHistory(d.Identity)
+}
+
+func TestTwoChallengesRevokeTheKey(t *testing.T) {
+	// Each has a clone sign under an index that the device has used for a reading.
+	for name, rival := range map[string]func(s *site, d, clone *device) (string, []byte){
+		"an older reading": func(s *site, d, clone *device) (string, []byte) {
+			s.expect(codes.Changed, put(d), d.Temperature(2).Envelope)
+			return put(d), clone.Temperature(9).Envelope
+		},
+		"the last reading, pruned": func(s *site, d, clone *device) (string, []byte) {
+			s.clock = s.clock.Add(2 * time.Hour)
+			s.must(s.sweep(s.Context()))
+			return put(d), clone.Temperature(9).Envelope
+		},
+		"a registration": func(s *site, _, clone *device) (string, []byte) { return s.registration(clone, bare, "") },
+		"a successor": func(_ *site, d, clone *device) (string, []byte) {
+			return endorseLine(d), clone.Endorse(1).Endorsement.Envelope
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, Config{Retention: time.Hour})
+			d := s.sensor(readingtest.SEMECS)
+			clone := *d
+			s.expect(codes.Created, put(d), d.Temperature(1).Envelope)
+			line, body := rival(s, d, &clone)
+			s.another().refused(keyLeaked, line, body)
+			s.refused(keyLeaked, put(d), d.Temperature(3).Envelope)
+			s.cannotJoin(keyLeaked, d, bare, "")
+			next := d.Endorse(1)
+			s.giveTable(next)
+			s.refused(keyLeaked, endorseLine(d), next.Endorsement.Envelope)
+		})
+	}
+}
+
+func TestAForgeryRevokesNothing(t *testing.T) {
+	s := newSite(t, Config{})
+	d := s.sensor(readingtest.SEMECS)
+	envelope := d.Temperature(1).Envelope
+	s.expect(codes.Created, put(d), envelope)
+	envelope[2]++
+	s.refused(badSignature, put(d), envelope)
+	s.expect(codes.Changed, put(d), d.Temperature(2).Envelope)
+}
+
+func TestTwoSuccessorsUnderOneIndex(t *testing.T) {
+	s := newSite(t, Config{})
+	d := s.sensor(readingtest.SEMECS)
+	clone := *d
+	next := s.endorsed(d, 1)
+	s.refused(replay, endorseLine(d), d.Endorse(1).Endorsement.Envelope)
+	s.refused(keyLeaked, endorseLine(d), clone.Endorse(1).Endorsement.Envelope)
+	s.refused(keyLeaked, put(d), next.Temperature(1).Envelope)
+}
+
+func TestOwnKeyReplacesALeakedOne(t *testing.T) {
+	s := newSite(t, Config{})
+	own, other := s.sensor(readingtest.COSEES256), s.sensor(readingtest.COSEES256)
+	leaky := s.endorsed(own, 1)
+	clone := *leaky
+	s.expect(codes.Created, put(own), leaky.Temperature(1).Envelope)
+	s.refused(keyLeaked, put(own), clone.Temperature(2).Envelope)
+	s.expect(codes.Changed, endorseLine(own), leaky.Endorsement.Envelope)
+	s.refused(keyLeaked, put(own), leaky.Temperature(3).Envelope)
+	s.cannotJoin(keyLeaked, leaky, bare, "")
+	s.refused(keyLeaked, endorseLine(other), endorsement(other, 1, leaky.Key))
+	s.expect(codes.Changed, put(own), s.endorsed(own, 2).Temperature(4).Envelope)
+}

@@ -1,0 +1,169 @@
+package coap
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/plgd-dev/go-coap/v3/message"
+	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/coap/coaptest"
+)
+
+// watched adds /state/*, which can be observed.
+type watched struct {
+	*harness
+	mutex      sync.Mutex
+	body       []byte // nil once deleted
+	observable Observable
+}
+
+func newWatched(t *testing.T) *watched {
+	w := &watched{body: []byte("first"), observable: Observable{Subject: "state", MaxObservers: 10}}
+	w.harness = newHarness(t, roomy, Resource{
+		Path: "/state/*", Method: codes.GET, Format: message.AppOctets, MaxPending: 2,
+		Handle: func(context.Context, *Request) Response {
+			w.mutex.Lock()
+			defer w.mutex.Unlock()
+			if w.body == nil {
+				return Refusal(codes.NotFound, "deleted")
+			}
+			return Response{Code: codes.Content, Body: w.body, Observable: new(w.observable)}
+		},
+	})
+	w.server.ackTimeout = time.Hour
+	return w
+}
+
+// set returns once the server has sent what it is going to.
+func (w *watched) set(body []byte) {
+	w.server.handlers.Wait()
+	w.mutex.Lock()
+	w.body = body
+	w.mutex.Unlock()
+	w.server.Notify("state")
+	w.server.handlers.Wait()
+}
+
+func (w *watched) expectObservers(count int) {
+	w.Helper()
+	w.server.handlers.Wait()
+	w.server.mutex.Lock()
+	defer w.server.mutex.Unlock()
+	if s := w.server; s.count != count || len(w.late) > 0 || count == 0 && len(s.peers)+len(s.subjects)+len(s.bySource) > 0 {
+		w.Fatalf("%d observers and %d datagrams, want %d and none", s.count, len(w.late), count)
+	}
+}
+
+func (c *testClient) getState(code codes.Code, options ...message.Option) message.Message {
+	c.Helper()
+	request := c.request(nil, append(options, text(message.URIPath, "state"), text(message.URIPath, "any"))...)
+	request.Code = codes.GET
+	return c.expectReply(code, request)
+}
+
+func (c *testClient) subscribes(options ...message.Option) bool {
+	c.Helper()
+	return c.getState(codes.Content, append(options, coaptest.Uint(message.Observe, 0))...).Options.HasOption(message.Observe)
+}
+
+func (c *testClient) notification(code codes.Code, body []byte) message.Message {
+	c.Helper()
+	m, err := coaptest.Decode(<-c.late)
+	if err != nil || m.Type != message.Confirmable || m.Code != code || m.Options.HasOption(message.Observe) != (body != nil) ||
+		body != nil && !bytes.Equal(m.Payload, body) {
+		c.Fatalf("got %v %q (%v), want %q", &m, m.Payload, err, body)
+	}
+	return m
+}
+
+func (c *testClient) answer(kind message.Type, to message.Message) {
+	c.start(message.Message{Type: kind, MessageID: to.MessageID})
+}
+
+func TestObserversGetTheNewestState(t *testing.T) {
+	w := newWatched(t)
+	w.stranger(device).getState(codes.Unauthorized, coaptest.Uint(message.Observe, 0))
+	c := w.confirmed(device)
+	if !c.subscribes() || !c.subscribes() {
+		t.Fatal("no Observe option")
+	}
+	w.set([]byte("first"))
+	w.expectObservers(1)
+	w.set([]byte("second"))
+	second := c.notification(codes.Content, []byte("second"))
+	w.set([]byte("skipped"))
+	w.set([]byte("last"))
+	w.stranger("192.0.2.200:1").answer(message.Reset, second)
+	w.expectObservers(1)
+	c.answer(message.Acknowledgement, second)
+	last := c.notification(codes.Content, []byte("last"))
+	before, _ := second.Options.Observe()
+	if after, _ := last.Options.Observe(); after <= before {
+		t.Errorf("numbered %d after %d", after, before)
+	}
+	c.answer(message.Reset, last)
+	w.expectObservers(0)
+
+	c.subscribes()
+	c.getState(codes.Content, coaptest.Uint(message.Observe, 1))
+	w.expectObservers(0)
+	c.subscribes()
+	w.set(nil)
+	c.answer(message.Acknowledgement, c.notification(codes.NotFound, nil))
+	w.expectObservers(0)
+}
+
+func TestALargeNotificationStaysWhole(t *testing.T) {
+	w := newWatched(t)
+	c, large := w.confirmed(device), pattern(100)
+	c.subscribes(block2(0, 64))
+	w.set(large)
+	first := c.notification(codes.Content, large[:64])
+	w.set(pattern(5))
+	rest := w.stranger(device).getState(codes.Content, block2(64, 64))
+	tag, _ := first.Options.GetBytes(message.ETag)
+	if again, _ := rest.Options.GetBytes(message.ETag); !bytes.Equal(rest.Payload, large[64:]) || !bytes.Equal(tag, again) {
+		t.Errorf("got %v", &rest)
+	}
+}
+
+func TestObserversAreBounded(t *testing.T) {
+	w := newWatched(t)
+	w.server.limit = 4
+	var clients []*testClient
+	for i, accepted := range []bool{true, true, false, true, true, false} {
+		clients = append(clients, w.confirmed(fmt.Sprintf("192.0.2.%d:%d", max(i, 2), 1+i)))
+		if clients[i].subscribes() != accepted {
+			t.Fatalf("observer %d: want %v", i, accepted)
+		}
+	}
+	w.expectObservers(4)
+	w.observable.MaxObservers = 3
+	w.set(w.body)
+	clients[4].answer(message.Acknowledgement, clients[4].notification(codes.NotFound, nil))
+	if clients[5].subscribes() {
+		t.Error("the resource's own limit is not heeded")
+	}
+	w.expectObservers(3)
+}
+
+func TestASilentObserverIsCheckedAndDropped(t *testing.T) {
+	w := newWatched(t)
+	w.server.ackTimeout, w.observable.CheckEvery = time.Millisecond, 100*time.Millisecond
+	c := w.confirmed(device)
+	c.subscribes()
+	for range 1 + maxRetransmit {
+		c.notification(codes.Content, w.body)
+	}
+	for left := 1; left > 0; time.Sleep(time.Millisecond) {
+		w.server.mutex.Lock()
+		left = w.server.count
+		w.server.mutex.Unlock()
+	}
+	w.expectObservers(0)
+}

@@ -1,0 +1,53 @@
+package coap
+
+import (
+	"bytes"
+	"context"
+	"testing"
+
+	"github.com/plgd-dev/go-coap/v3/message"
+	"github.com/plgd-dev/go-coap/v3/message/codes"
+)
+
+func signedResource(handle func(body []byte) Response) Resource {
+	return Resource{
+		Path: "/*", Method: codes.POST, Format: message.AppOctets, MaxBody: testMaxBody, MaxPending: 12, Signed: true,
+		Handle: func(_ context.Context, request *Request) Response { return handle(request.Body) },
+	}
+}
+
+func TestSignedRequestsNeedNoEchoWithinABudget(t *testing.T) {
+	h := newHarness(t, Limits{Rate: 1, Burst: 2, CacheBytes: MinCacheBytes}, signedResource(func([]byte) Response {
+		return Refusal(codes.Forbidden, "%500s", "a long reason")
+	}))
+	spoofed, path := h.stranger(device), text(message.URIPath, "any")
+	spoofed.expect(codes.Unauthorized, pattern(16), path, block1(0, 16, true))
+	for range 2 {
+		if reply := spoofed.expect(codes.Forbidden, nil, path); len(reply.Payload) > 0 || h.stateSize() > 0 {
+			t.Fatal("a stranger drew a long reply, or left state")
+		}
+	}
+	spoofed.expect(codes.Unauthorized, nil, path)
+	h.confirmed(device).expect(codes.Forbidden, nil, path) // its own budget is whole
+}
+
+func TestSignedRequestsKeepTheirOrder(t *testing.T) {
+	var handled []byte
+	release := make(chan struct{})
+	h := newHarness(t, roomy, signedResource(func(body []byte) Response {
+		<-release
+		handled = append(handled, body...)
+		return Response{Code: codes.Changed}
+	}))
+	c, confirmed, path := h.stranger(device), h.confirmed(device), text(message.URIPath, "any")
+	for i := range byte(6) {
+		c.start(c.request([]byte{i}, path))
+	}
+	c.expect(codes.Unauthorized, nil, path) // half of the handlers are kept for confirmed addresses
+	confirmed.start(confirmed.request([]byte{6}, path))
+	close(release)
+	h.server.handlers.Wait()
+	if !bytes.Equal(handled, pattern(7)) || len(h.server.lanes) > 0 {
+		t.Errorf("handled as %v", handled)
+	}
+}

@@ -1,0 +1,127 @@
+package roster
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"towrope/internal/store"
+	"towrope/reading"
+)
+
+var (
+	one, two = reading.Identity{1}, reading.Identity{2}
+	fillIn   = strings.NewReplacer("ONE", one.String(), "TWO", two.String(), "BAD", "1"+one.String()[1:],
+		"plain", strings.ToLower(strings.ReplaceAll(two.String(), "-", "")))
+)
+
+func parse(text string) ([]Row, error) {
+	rows, _, err := ParseCSV([]byte(fillIn.Replace(text)))
+	return rows, err
+}
+
+func describe(rows []Row) (text string) {
+	for _, row := range rows {
+		text += fmt.Sprintf("%d %s|%s ", row.Identity[0], row.Name, row.Location)
+	}
+	return text
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const named, unnamed = "1 café|hall, east 2 | ", "1 | 2 | "
+	for text, want := range map[string]string{
+		"identity,name,location\nONE,café,\"hall, east\"\nTWO\n":                                                          named,
+		"\ufeffSensors, \"new;;\r\n\r\n LOCATION ;Notes;Device Name;Identity\r\n;;;\r\nhall, east;x;café;ONE\r\n;;;plain": named,
+		"sep=;\rID;Identity;Name;Location;\r7;ONE;caf\xe9;hall, east;\r8;TWO;;;\r\x1a":                                    named,
+		"name\tlocation\tQR code\ncafé\thall, east\tONE\n\t\tTWO\n":                                                       named,
+		"ONE\r\n\r\nplain\r\n":                              unnamed,
+		"Scans\n2026-01-02 10:00;ONE\n2026-01-02 10:01;TWO": unnamed,
+		"identity,name\nONE,5\" pipe\nTWO,'=1\n":            "1 5\" pipe| 2 =1| ",
+	} {
+		if rows, err := parse(text); err != nil || describe(rows) != want {
+			t.Errorf("%q: got %s, %v", text, describe(rows), err)
+		}
+	}
+	wide, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(fillIn.Replace("\ufeffIdentity\tName\r\nONE\t温度\r\n"))))
+	if rows, _, err := ParseCSV(wide); err != nil || describe(rows) != "1 温度| " {
+		t.Errorf("UTF-16: got %s, %v", describe(rows), err)
+	}
+}
+
+func TestEveryErrorHasItsRow(t *testing.T) {
+	for text, wants := range map[string][]string{
+		"Title\nidentity,name\nONE,\"two\nlines\"\n\nBAD,b\n,c\nTWO,d,e\n": {"row 5: the identity's checksum", "row 6: the identity is missing", "row 7: it has 3 cells"},
+		"BAD\nTWO\n":                         {"row 1: the identity's checksum"},
+		"identity,name\nONE,\"open\nTWO,b\n": {"row 2: a quotation mark"},
+		"identity,name\nONE,a\x00b\n":        {"row 2: a name"},
+		"identity,name,Name\n":               {"row 1: two columns"},
+		"serial,name\n1,a\n":                 {"no identities"},
+		"PK\x03\x04":                         {"save the sheet as CSV"},
+	} {
+		_, err := parse(text)
+		for _, want := range wants {
+			if err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%q: got %v, want %s", text, err, want)
+			}
+		}
+	}
+}
+
+func listed(t *testing.T, s *store.Store, format string) string {
+	t.Helper()
+	var out bytes.Buffer
+	if _, err := Print(&out, s, format); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestEnrollingIsAllOrNothing(t *testing.T) {
+	s, err := store.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = s.Close() }()
+	enrol := func(text string, update bool) (Outcome, error) {
+		rows, _ := parse(text)
+		return Enrol(s, rows, update)
+	}
+	if outcome, err := enrol("identity,name,location\nONE,=cmd(),a\x1b[2Jb\n", false); err != nil || outcome.Added != 1 {
+		t.Fatal(outcome, err)
+	}
+	before := listed(t, s, "csv")
+	if !strings.Contains(before, ",'=cmd(),") || strings.Contains(before+listed(t, s, "table")+listed(t, s, "json"), "\x1b") {
+		t.Errorf("text did not stay text in %q", before)
+	}
+	for text, want := range map[string]string{
+		"identity,name\nTWO,b\nONE,other\n":                        "row 3: " + one.Short() + " is enrolled already",
+		"identity\nTWO\nplain\n":                                   "row 3: the same identity as row 2",
+		"identity,table\nTWO,absent.table\n":                       "row 2: open absent.table",
+		"identity\nTWO\n" + reading.Identity{0: 1, 31: 1}.String(): "row 3: its short name",
+	} {
+		if _, err := enrol(text, false); err == nil || !strings.Contains(err.Error(), want) || listed(t, s, "csv") != before {
+			t.Errorf("%q: got %v, want %s and no change", text, err, want)
+		}
+	}
+	if outcome, err := enrol("identity,name\nONE,'=cmd()\nTWO,b\n", false); err != nil || outcome.Added != 1 || len(outcome.Known) != 1 {
+		t.Error(outcome, err)
+	}
+	if outcome, err := enrol("identity,name\nONE,other\n", true); err != nil || outcome.Updated != 1 || !strings.Contains(listed(t, s, "csv"), ",other,a") {
+		t.Error(outcome, err)
+	}
+}
+
+func FuzzParseCSV(f *testing.F) {
+	f.Add(fillIn.Replace("Title\nIdentity;name\nONE;\"a\nb\"\n"))
+	f.Fuzz(func(t *testing.T, text string) {
+		rows, _, err := ParseCSV([]byte(text))
+		for _, row := range rows {
+			if err == nil && (row.check() != nil || row.Number < 1) {
+				t.Fatalf("got %+v", row)
+			}
+		}
+	})
+}

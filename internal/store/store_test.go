@@ -1,0 +1,128 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"towrope/reading"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, dir string) *Store {
+	t.Helper()
+	s, err := Open(dir)
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+func TestMigrations(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "odd ?#% name")
+	s := open(t, dir)
+	secret, err := s.Secret("kept")
+	must(t, err)
+	if err := s.migrate(append(migrations[:len(migrations):len(migrations)], "CREATE TABLE later (x INTEGER)", "nonsense")); err == nil {
+		t.Fatal("a failed migration went unnoticed")
+	}
+	open(t, dir) // it was undone
+	must(t, s.migrate(append(migrations[:len(migrations):len(migrations)], "CREATE TABLE later (x INTEGER)")))
+	if again, err := s.Secret("kept"); err != nil || string(again) != string(secret) {
+		t.Errorf("the data did not survive: %v", err)
+	}
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "use a newer towrope") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnotherFileIsLeftAlone(t *testing.T) {
+	dir, text := t.TempDir(), strings.Repeat("not a database ", 100)
+	must(t, os.WriteFile(filepath.Join(dir, FileName), []byte(text), 0o600))
+	_, err := Open(dir)
+	if after, _ := os.ReadFile(filepath.Join(dir, FileName)); err == nil || string(after) != text {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestManyOpenANewStoreAtOnce(t *testing.T) {
+	dir := t.TempDir()
+	var group sync.WaitGroup
+	for range 6 {
+		group.Go(func() {
+			s, err := Open(dir)
+			if err == nil {
+				err = s.Close()
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestCommitsAreSynced(t *testing.T) {
+	const full = 2
+	if level, err := one(open(t, t.TempDir()).writer, only[int], "PRAGMA synchronous"); err != nil || level != full {
+		t.Errorf("got %d, %v", level, err)
+	}
+}
+
+func message(sequence uint64) *Message {
+	return &Message{Sequence: sequence, Purpose: reading.PurposeReading, Envelope: []byte("signed"), Received: time.Now()}
+}
+
+func TestWritesAreConditional(t *testing.T) {
+	s, id := open(t, t.TempDir()), reading.Identity{1}
+	conflicts := func(what string, err error) {
+		t.Helper()
+		if !errors.Is(err, ErrConflict) {
+			t.Errorf("%s: got %v", what, err)
+		}
+	}
+	must(t, s.Admit(id, Admission{FirstUseLimit: 1}, message(4), Publish()))
+	conflicts("twice", s.Admit(id, Admission{FirstUseLimit: 2}, message(9), Publish()))
+	conflicts("over the limit", s.Admit(reading.Identity{2}, Admission{FirstUseLimit: 1}, message(0), Publish()))
+	d, err := s.Device(id.Short())
+	must(t, err)
+	stale := d
+	conflicts("a spent number", s.Accept(&d, message(3), Publish()))
+	must(t, s.Accept(&d, message(5), Publish()))
+	conflicts("out of date", s.Accept(&stale, message(7), Publish()))
+	conflicts("an endorsement out of date", s.Endorse(&stale, Endorsement{Message: *message(0), Generation: 1}))
+
+	d.Next = 6
+	_, err = s.SetRevoked([]Device{d}, true)
+	must(t, err)
+	conflicts("revoked", s.Accept(&d, message(6), Publish()))
+	conflicts("an endorsement when revoked", s.Endorse(&d, Endorsement{Message: *message(0), Generation: 1}))
+	conflicts("a revoked sponsor", s.Admit(reading.Identity{3}, Admission{Sponsor: d.ID}, message(0), Publish()))
+	if history, err := s.History(d.ID, 0, 10); err != nil || len(history) != 2 {
+		t.Errorf("got %d messages, %v", len(history), err)
+	}
+}
+
+func TestAFullDiskStoresNothingAndRecovers(t *testing.T) {
+	s, id := open(t, t.TempDir()), reading.Identity{1}
+	must(t, s.Admit(id, Admission{FirstUseLimit: 1}, message(0), Publish()))
+	d, err := s.Device(id.Short())
+	must(t, err)
+	large := message(1)
+	large.Envelope = make([]byte, 1<<16)
+	must(t, s.writer.exec("PRAGMA max_page_count = 1"))
+	if err := s.Accept(&d, large, Publish()); err == nil || errors.Is(err, ErrConflict) {
+		t.Fatalf("got %v", err)
+	}
+	must(t, s.writer.exec("PRAGMA max_page_count = 100000"))
+	must(t, s.Accept(&d, large, Publish()))
+}
