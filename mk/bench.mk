@@ -9,8 +9,9 @@ bench: setup
 	+@$(MAKE) --no-print-directory bench-devices
 	+@$(MAKE) --no-print-directory bench-gateway
 	+@$(MAKE) --no-print-directory bench-semecs
+	+@$(MAKE) --no-print-directory bench-broker
 	@$(REPORT) -subjects bench/cases -gateway $(BUILD)/bench-gateway.json -json $(BUILD)/bench.json \
-		-section $(BUILD)/bench-semecs.json $(CASES) $(PEERS)
+		-section $(BUILD)/bench-semecs.json -section $(BUILD)/bench-broker.json $(CASES) $(PEERS)
 
 bench-devices: $(MEASURED)
 

@@ -12,7 +12,7 @@ import (
 )
 
 // The load is bounded: each socket has at most so many readings that wait for an answer.
-const sockets, window = 4, 64
+const sockets, window = 4, 128
 
 // signAll returns each socket's readings. The devices take turns in a random order, so that
 // neighbours in time are not neighbours in the store.
@@ -34,10 +34,14 @@ func signAll(fleet []device, count int) ([][][]byte, error) {
 
 // offer returns how long it took until all were acknowledged, and the wait that 99% stayed within.
 func offer(address string, datagrams [][][]byte) (elapsed, wait time.Duration, err error) {
+	// Once it has answered a ping, the gateway's socket has room for the first burst.
+	if _, err := send(address, [][]byte{{0x40, 0, 0, 0}}, codes.Empty); err != nil {
+		return 0, 0, err
+	}
 	waits := make([][]time.Duration, sockets)
 	start := time.Now()
 	err = each(sockets, func(socket int) (err error) {
-		waits[socket], err = send(address, datagrams[socket])
+		waits[socket], err = send(address, datagrams[socket], codes.Changed)
 		return err
 	})
 	if elapsed = time.Since(start); err != nil {
@@ -48,7 +52,7 @@ func offer(address string, datagrams [][][]byte) (elapsed, wait time.Duration, e
 }
 
 // send never retransmits: a lost or refused reading fails the run.
-func send(address string, datagrams [][]byte) (waits []time.Duration, err error) {
+func send(address string, datagrams [][]byte, success codes.Code) (waits []time.Duration, err error) {
 	conn, err := net.Dial("udp", address)
 	if err != nil {
 		return nil, err
@@ -70,7 +74,7 @@ func send(address string, datagrams [][]byte) (waits []time.Duration, err error)
 		if err != nil {
 			return nil, fmt.Errorf("after %d readings: %w", len(waits), err)
 		}
-		if code := codes.Code(reply[1]); code != codes.Changed {
+		if code := codes.Code(reply[1]); code != success {
 			return nil, fmt.Errorf("a reading got %v: %q", code, reply[:size])
 		}
 		waits = append(waits, time.Since(sentAt[binary.BigEndian.Uint16(reply[2:])]))

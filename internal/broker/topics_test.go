@@ -71,10 +71,9 @@ func TestLifeOfATopic(t *testing.T) {
 func TestTopicsExpire(t *testing.T) {
 	s := newSite(t, Config{})
 	d := s.sensor(readingtest.COSEES256)
-	expiry := map[int]any{5: cbor.Tag{Number: 1, Content: s.clock.Unix() + 10}}
 	for _, swept := range []bool{false, true} {
 		s.do(put(d), d.Temperature(1).Envelope)
-		expiry[5] = cbor.Tag{Number: 1, Content: s.clock.Unix() + 10}
+		expiry := map[int]any{5: cbor.Tag{Number: 1, Content: s.clock.Unix() + 10}}
 		s.change(codes.Changed, d, "iPATCH", "/ps"+temp(d), expiry)
 		s.expectMap(s.expect(codes.Content, "FETCH /ps"+temp(d), s.encode([]int{5})), expiry)
 		s.expect(codes.Changed, put(d), d.Temperature(1).Envelope)

@@ -35,7 +35,7 @@ func newWatched(t *testing.T) *watched {
 			return Response{Code: codes.Content, Body: w.body, Observable: new(w.observable)}
 		},
 	})
-	w.server.ackTimeout = time.Hour
+	w.now, w.server.ackTimeout = time.Now(), time.Hour
 	return w
 }
 

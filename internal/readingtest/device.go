@@ -49,6 +49,7 @@ type Device struct {
 	jws    bool
 	secret *semecs.PrivateKey
 	table  *semecs.Table
+	file   []byte
 }
 
 // New returns a device that has signed no reading yet.
@@ -65,7 +66,8 @@ func New(tb testing.TB, kind Kind) *Device {
 		var table bytes.Buffer
 		d.secret, _, err = semecs.GenerateKey(rand.Reader, 128, &table)
 		d.must(err)
-		d.table, err = semecs.ParseTable(table.Bytes())
+		d.file = table.Bytes()
+		d.table, err = semecs.ParseTable(d.file)
 	case COSEES256, JWSES256:
 		d.Private, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	default:

@@ -9,6 +9,9 @@ import (
 // Table returns what a gateway must be given for a SEMECS key, or nil for another.
 func (d *Device) Table() *semecs.Table { return d.table }
 
+// TableFile returns the same as an operator has it.
+func (d *Device) TableFile() []byte { return d.file }
+
 // Register signs a registration, and adds the key to it where one must travel.
 func (d *Device) Register(r protocol.Registration, query string) reading.Record {
 	d.tb.Helper()

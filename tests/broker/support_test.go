@@ -48,7 +48,7 @@ func publish(c *client.Client, d *readingtest.Device, envelope []byte) error {
 
 func expectRefusal(t *testing.T, err error, code codes.Code) {
 	t.Helper()
-	if refusal, ok := errors.AsType[*client.Refusal](err); !ok || refusal.Code != code {
+	if refusal, ok := errors.AsType[*client.RefusalError](err); !ok || refusal.Code != code {
 		t.Fatalf("got %v, want %v", err, code)
 	}
 }

@@ -31,6 +31,7 @@ def build(order: dict[str, Any], exponent: int) -> Message:
 async def main(block_size: int) -> None:
     context = await Context.create_client_context(transports=["simple6"])
     exponent, echo = block_size.bit_length() - 5, None
+    observation: Any = None  # aiocoap cancels it when nothing refers to it
     notifications: Any = None
     while line := await asyncio.to_thread(sys.stdin.readline):
         order = json.loads(line)
@@ -47,7 +48,8 @@ async def main(block_size: int) -> None:
                     break
                 echo = response.opt.echo
             if order["method"] == "OBSERVE":
-                notifications = aiter(request.observation)
+                observation = request.observation
+                notifications = aiter(observation)
         answer = {
             "code": response.code.dotted,
             "location": "/".join(response.opt.location_path),
