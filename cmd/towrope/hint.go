@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -12,21 +13,23 @@ import (
 )
 
 type hintFlags struct {
-	key                            keyFlags
-	in, signature, mode, hash, out string
-	pss                            bool
+	key                  keyFlags
+	in, signature, image string
+	mode, hash, out      string
+	pss                  bool
 }
 
 func hintCommand() *cobra.Command {
 	var f hintFlags
 	command := &cobra.Command{
-		Use:   "hint --key FILE --in FILE --sig FILE -o FILE",
+		Use:   "hint --key FILE (--in FILE --sig FILE | --image FILE) -o FILE",
 		Short: "Check a signature and write its hint, for a device to use offline",
 		Long: "Check a signature and write its hint, for a device to use offline.\n" +
 			"Exits with 1 if the signature does not verify, and 2 for bad usage or input.",
-		Example: "  towrope hint --key signer.pub.pem --in app.bin --sig app.sig --mode witness -o app.hint",
-		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return f.run(command) },
+		Example: "  towrope hint --key signer.pub.pem --in app.bin --sig app.sig --mode witness -o app.hint\n" +
+			"  towrope hint --key signer.pub.pem --image app.signed.bin -o app.hint",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
 	}
 	f.key.register(command)
 	flags := command.Flags()
@@ -36,11 +39,18 @@ func hintCommand() *cobra.Command {
 	flags.StringVar(&f.hash, "hash", "sha256", "sha256, sha384 or sha512")
 	flags.BoolVar(&f.pss, "pss", false, "the padding is PSS, not PKCS#1 v1.5")
 	flags.StringVarP(&f.out, "out", "o", "", "`FILE` for the hint, or - for standard output")
-	require(command, "in", "sig", "out")
+	flags.StringVar(&f.image, "image", "", "an MCUboot image `FILE`, which holds its signature; auto then picks the fastest exact mode")
+	require(command, "out")
+	for _, other := range []string{"in", "sig", "hash", "pss"} {
+		command.MarkFlagsMutuallyExclusive("image", other)
+	}
 	return command
 }
 
 func (f *hintFlags) run(command *cobra.Command) error {
+	if f.image == "" && (f.in == "" || f.signature == "") {
+		return errors.New("--in and --sig are required, or else --image")
+	}
 	entry, err := f.key.load(command)
 	if err != nil {
 		return err
@@ -58,6 +68,9 @@ func (f *hintFlags) run(command *cobra.Command) error {
 }
 
 func (f *hintFlags) hint(entry keyfile.Entry) (hint.Kind, []byte, error) {
+	if f.image != "" {
+		return f.imageHint(entry)
+	}
 	if entry.EC != nil {
 		return f.ecdsaHint(*entry.EC)
 	}

@@ -71,6 +71,10 @@ tow_status tow_ecdsa_verify_stored(tow_ecdsa_outcome *outcome, const tow_ecdsa_c
                                    const tow_ecdsa_options *options, const uint8_t *hint,
                                    size_t hint_size);
 
+/* The same for keys on P-256 alone. */
+tow_status tow_p256_verify_stored_start(tow_ecdsa_verifier *verifier, const tow_ecdsa_claim *claim,
+                                        const tow_ecdsa_options *options);
+
 #ifdef __cplusplus
 }
 #endif

@@ -56,6 +56,13 @@ typedef enum {
     TOW_ERR_PRIME = -46,
     TOW_ERR_EXHAUSTED = -47,
 
+    /* Firmware images. */
+    TOW_ERR_IMAGE_FORMAT = -50,
+    TOW_ERR_IMAGE_SIZE = -51,
+    TOW_ERR_IMAGE_UNSIGNED = -52,
+    TOW_ERR_IMAGE_DIGEST = -53,
+    TOW_ERR_IMAGE_ENCRYPTED = -54,
+
     /* The network. */
     TOW_ERR_TRANSPORT = -60,
     TOW_ERR_TIMEOUT = -61,

@@ -6,6 +6,7 @@
 #include <tow/version.h>
 
 static const command *const commands[] = {&verify_command,
+                                          &image_command,
                                           &keygen_command,
                                           &sign_command,
                                           &encrypt_command,

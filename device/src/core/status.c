@@ -70,6 +70,16 @@ const char *tow_status_text(tow_status status) {
         return "the secret prime is missing, blank or damaged";
     case TOW_ERR_EXHAUSTED:
         return "the key or its counter is used up";
+    case TOW_ERR_IMAGE_FORMAT:
+        return "this is not an MCUboot image, or it is malformed";
+    case TOW_ERR_IMAGE_SIZE:
+        return "the image is cut short, or is larger than its slot";
+    case TOW_ERR_IMAGE_UNSIGNED:
+        return "the image lacks a SHA-256 digest, or a signature for this kind of key";
+    case TOW_ERR_IMAGE_DIGEST:
+        return "the image was changed after it was signed";
+    case TOW_ERR_IMAGE_ENCRYPTED:
+        return "the image is still encrypted, or was changed after it was signed";
     case TOW_ERR_TRANSPORT:
         return "the transport failed";
     case TOW_ERR_TIMEOUT:

@@ -16,3 +16,12 @@ tow_status tow_p256_verify_start(tow_ecdsa_verifier *verifier, const tow_ecdsa_c
                                  const tow_ecdsa_options *options) {
     return tow_ecdsa_verifier_ask(verifier, claim, options, start_mode);
 }
+
+tow_status tow_p256_verify_stored_start(tow_ecdsa_verifier *verifier, const tow_ecdsa_claim *claim,
+                                        const tow_ecdsa_options *options) {
+    tow_status status = tow_ecdsa_verifier_prepare(verifier, claim, options, start_mode);
+    if (status != TOW_OK) {
+        return status;
+    }
+    return tow_assist_await(&verifier->task, (uint8_t)(options->modes & TOW_ECDSA_HINTED));
+}

@@ -5,6 +5,7 @@
 #include "../cli/options.h"
 
 extern const command verify_command;
+extern const command image_command;
 extern const command keygen_command;
 extern const command sign_command;
 extern const command encrypt_command;

@@ -1,29 +1,18 @@
+#include "../cli/ecdsa_modes.h"
 #include "../cli/hash_option.h"
 #include "../cli/helper_options.h"
 #include "../cli/report.h"
 #include "../formats/ec_key_file.h"
 #include "../formats/signature_file.h"
 #include "verify.h"
-#include <string.h>
 #include <tow/ecdsa_assisted.h>
 
 enum { MAX_BITS = 384, WORK_WORDS = TOW_ECDSA_WORK_WORDS(MAX_BITS) };
 
-static const char *const mode_names[] = {
-    [TOW_ECDSA_UNAIDED] = "unaided", [TOW_ECDSA_SHORT] = "short", [TOW_ECDSA_SLOPES] = "slopes"};
-
 static unsigned choose_modes(const arguments *args) {
-    const char *name = option_text(args, "mode");
-    if (strcmp(name, "auto") == 0) {
-        return verify_has_help(args, true) ? TOW_ECDSA_AUTO : TOW_ECDSA_ONLY(TOW_ECDSA_UNAIDED);
-    }
-    for (int mode = TOW_ECDSA_UNAIDED; mode <= TOW_ECDSA_SLOPES; mode++) {
-        if (mode_names[mode] != NULL && strcmp(name, mode_names[mode]) == 0) {
-            (void)verify_has_help(args, mode == TOW_ECDSA_UNAIDED);
-            return TOW_ECDSA_ONLY(mode);
-        }
-    }
-    fail("--mode %s is for RSA keys; this EC key takes unaided, short, slopes or auto", name);
+    const unsigned modes = ecdsa_modes_option(args);
+    const unsigned unaided = TOW_ECDSA_ONLY(TOW_ECDSA_UNAIDED);
+    return verify_has_help(args, (modes & unaided) != 0) ? modes : unaided;
 }
 
 static bool verifies_unaided(const tow_ecdsa_claim *claim) {
@@ -60,7 +49,7 @@ static int report(tow_status verdict, const tow_ecdsa_outcome *outcome, tow_curv
     } else if (verdict != TOW_OK) {
         notice("%s", tow_status_text(verdict));
     }
-    return verify_conclude(verdict, mode_names[outcome->mode]);
+    return verify_conclude(verdict, ecdsa_mode_name(outcome->mode));
 }
 
 int verify_ecdsa(const arguments *args, const public_key *found) {

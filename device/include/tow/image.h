@@ -1,0 +1,98 @@
+/*
+ * Verifies an MCUboot firmware image offline (docs/firmware-images.md), as `imgtool sign` makes
+ * it: SHA-256, with RSA-2048 or RSA-3072 PSS, or with ECDSA on P-256.
+ *
+ * Each start function begins a task (tow/task.h): step it, and feed it nothing. It checks the
+ * layout, then the signature on the digest that the image states, and only then hashes the image.
+ * A step reads one piece at most. The image and the hint may come from anyone, and nothing outside
+ * their regions is read. The key must be authentic; a key or key hash in the image is ignored.
+ *
+ * The options are those of tow/rsa_assisted.h and tow/ecdsa_assisted.h, but no helper is asked.
+ * Where an attacker may hold the hardware, allow only TOW_RSA_EXACT. All ECDSA modes are exact.
+ */
+#ifndef TOW_IMAGE_H
+#define TOW_IMAGE_H
+
+#include <tow/ecdsa_assisted.h>
+#include <tow/rsa_assisted.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TOW_IMAGE_MAX_RSA_BITS 3072
+
+/* A slot of flash, or a file. It may be longer than what it holds. */
+typedef struct {
+    void *context;
+    /* Returns 0 on success. Offsets count from the region's start, and have any alignment. */
+    int (*read)(void *context, uint32_t offset, uint8_t *out, size_t size);
+    uint32_t size;
+} tow_region;
+
+typedef struct {
+    const tow_region *image;
+    /* NULL for none. The same pointer as `image` means that the hint follows the image there. */
+    const tow_region *hint;
+    const tow_hash *hash; /* SHA-256 */
+    uint8_t *piece;       /* of any size, which sets how long a step of hashing takes */
+    size_t piece_size;
+} tow_image_input;
+
+/* Signed facts, taken from the very bytes that were hashed. Acting on them is up to the caller. */
+typedef struct {
+    uint32_t load_address, flags;
+    uint32_t payload_offset, payload_size;
+    uint32_t security_counter; /* 0 if the image has none */
+    uint32_t build;
+    uint16_t revision;
+    uint8_t major, minor;
+    uint8_t digest[32];
+} tow_image_info;
+
+/* Opens the context of each kind of key. */
+typedef struct tow_image {
+    tow_task task;
+    /* Private. */
+    const tow_image_input *input;
+    tow_status (*stage)(struct tow_image *image);
+    tow_status (*start_check)(struct tow_image *image);
+    tow_task *check;
+    uint32_t at, end, payload_end, signed_end, signature_at, security_counter;
+    uint16_t signature_type, signature_size, value_left;
+    uint8_t has_digest;
+    uint8_t header[32], digest[32];
+} tow_image;
+
+typedef struct {
+    tow_image image;
+    tow_rsa_verifier verifier; /* read its outcome once the task has ended */
+    /* Private. */
+    const tow_rsa_options *options;
+    tow_rsa_claim claim;
+    tow_rsa_pss pss;
+    uint8_t signature[TOW_IMAGE_MAX_RSA_BITS / 8];
+} tow_image_rsa;
+
+typedef struct {
+    tow_image image;
+    tow_ecdsa_verifier verifier; /* read its outcome once the task has ended */
+    /* Private. */
+    const tow_ecdsa_options *options;
+    tow_ecdsa_claim claim;
+    uint8_t signature[TOW_ECDSA_SIGNATURE_SIZE(256)];
+} tow_image_p256;
+
+/* Here the witness modes need workspace too, of the modulus's length. */
+tow_status tow_image_rsa_start(tow_image_rsa *rsa, const tow_image_input *input,
+                               const tow_rsa_key *key, const tow_rsa_options *options);
+tow_status tow_image_p256_start(tow_image_p256 *p256, const tow_image_input *input,
+                                const tow_ecdsa_key *key, const tow_ecdsa_options *options);
+
+/* Gives TOW_ERR_STATE, and zeros, unless the task has ended in TOW_OK. */
+tow_status tow_image_describe(tow_image_info *info, const tow_image *image);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,54 @@
+/*
+ * An image is, in little-endian order:
+ *
+ *   header, padding | payload | protected TLV area, if any | TLV area
+ *   '------------------ hashed and signed -----------------'
+ *
+ * An area opens with a magic number and its whole size, and a TLV with its type and its value's
+ * size: 16 bits each. The task passes through stages, each of which names the next.
+ */
+#ifndef TOW_IMAGE_INTERNAL_H
+#define TOW_IMAGE_INTERNAL_H
+
+#include "core/bytes.h"
+#include "helper/assist.h"
+#include <tow/image.h>
+
+enum {
+    TOW_IMAGE_AT_LOAD_ADDRESS = 4,
+    TOW_IMAGE_AT_HEADER_SIZE = 8,
+    TOW_IMAGE_AT_PROTECTED_SIZE = 10,
+    TOW_IMAGE_AT_PAYLOAD_SIZE = 12,
+    TOW_IMAGE_AT_FLAGS = 16,
+    TOW_IMAGE_AT_VERSION = 20
+};
+
+enum {
+    TOW_TLV_HEAD_SIZE = 4,
+    TOW_TLV_RSA2048 = 0x20,
+    TOW_TLV_ECDSA = 0x22,
+    TOW_TLV_RSA3072 = 0x23
+};
+
+static inline uint16_t tow_image_load16(const uint8_t *in) {
+    return (uint16_t)((unsigned)in[1] << 8 | in[0]);
+}
+
+/* As much of what is left as fits the caller's buffer. */
+static inline size_t tow_image_piece_size(const tow_image *image, uint32_t left) {
+    return left < image->input->piece_size ? (size_t)left : image->input->piece_size;
+}
+
+/* `start_check` reads the signature, and starts `check` as a verifier with a stored hint. */
+tow_status tow_image_begin(tow_image *image, const tow_image_input *input, uint16_t signature_type,
+                           tow_task *check, tow_status (*start_check)(tow_image *));
+
+/* Every read passes through here. Returns TOW_PENDING or an error, as the stages do. */
+tow_status tow_image_read(const tow_region *region, uint32_t offset, uint8_t *out, size_t size);
+
+/* The first stage of each part, in order. */
+tow_status tow_image_check_layout(tow_image *image);
+tow_status tow_image_check_signature(tow_image *image);
+tow_status tow_image_check_digest(tow_image *image);
+
+#endif
