@@ -81,5 +81,8 @@ int verify_ecdsa(const arguments *args, const public_key *found) {
         verdict = tow_ecdsa_verify(&outcome, &claim, &options);
     }
     helper_list_report(&list);
+    if (verdict != TOW_OK && key.curve == TOW_P384 && !option_given(args, "hash")) {
+        notice("the hash was taken to be sha256, but P-384 usually goes with --hash sha384");
+    }
     return report(verdict, &outcome, key.curve);
 }
