@@ -14,7 +14,6 @@ import (
 
 	"github.com/miekg/dns"
 
-	"towrope/internal/udp"
 	"towrope/tests/harness"
 )
 
@@ -61,23 +60,13 @@ func program(name string) string {
 
 func portOf(address string) string { return address[strings.LastIndex(address, ":")+1:] }
 
-// freeAddress is one on which nobody listened a moment ago.
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	datagrams, streams, err := udp.ListenWithTCP("127.0.0.1:0")
-	harness.Check(t, err)
-	harness.Check(t, datagrams.Close())
-	harness.Check(t, streams.Close())
-	return datagrams.LocalAddr().String()
-}
-
 // startServer fills in PORT, and returns the address once the log has the phrase and the server
 // answers. These servers cannot pick a port, so if another program took it first, it tries again.
 func startServer(t *testing.T, config, phrase, name string, args ...string) string {
 	t.Helper()
 	var log string
 	for range 3 {
-		address, dir := freeAddress(t), t.TempDir()
+		address, dir := "127.0.0.1:"+harness.SparePort(t), t.TempDir()
 		ctx, cancel := context.WithCancel(t.Context())
 		file := textFile(t, strings.ReplaceAll(config, "PORT", portOf(address)))
 		cmd := exec.CommandContext(ctx, program(name), append(args, "-c", file)...)
