@@ -1,3 +1,4 @@
+$(call bench_case,p256-keygen,$(BENCH_CORES),ecdsa_keygen.c,p256-keygen)
 $(call bench_case,p256-sign,$(BENCH_CORES),ecdsa_sign.c,p256-short)
 $(call bench_case,p256-ecdh,$(BENCH_CORES),ecdsa_ecdh.c,p256-ecdh)
 $(call bench_case,p256-unaided,$(BENCH_CORES),ecdsa_verify.c,p256-short,-DBITS=256)

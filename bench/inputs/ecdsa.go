@@ -8,6 +8,8 @@ import (
 	"encoding/asn1"
 	"math/big"
 
+	"golang.org/x/crypto/blake2s"
+
 	"towrope/hint"
 )
 
@@ -15,6 +17,7 @@ func init() {
 	sets["p256-short"] = ecdsaSigned(hint.P256, hint.ECDSAShort)
 	sets["p256-slopes"] = ecdsaSigned(hint.P256, hint.ECDSASlopes)
 	sets["p384-slopes"] = ecdsaSigned(hint.P384, hint.ECDSASlopes)
+	sets["p256-keygen"] = keyPairDrawn
 	sets["p256-ecdh"] = ecdhAgreed
 }
 
@@ -60,4 +63,15 @@ func ecdhAgreed() (set, error) {
 	}
 	shared, err := ours.ECDH(theirs.PublicKey())
 	return set{"private": ours.Bytes(), "peer": theirs.PublicKey().Bytes(), "shared": shared}, err
+}
+
+// keyPairDrawn has the key that the device hashes from its entropy.
+func keyPairDrawn() (set, error) {
+	entropy := seededBytes("entropy", 64)
+	private := blake2s.Sum256(entropy)
+	key, err := ecdh.P256().NewPrivateKey(private[:])
+	if err != nil {
+		return nil, err
+	}
+	return set{"entropy": entropy, "key": key.PublicKey().Bytes()}, nil
 }

@@ -16,7 +16,7 @@ func init() {
 		return semecsSet("ps/site-rotterdam-04/greenhouse-07/bench-12/temperature/")
 	}
 	sets["eta"] = etaSet
-	sets["ed25519"] = func() (set, error) { return ed25519Set(), nil }
+	sets["ed25519"] = ed25519Set
 }
 
 // The context is a topic and a sequence number.
@@ -46,7 +46,8 @@ func etaSet() (set, error) {
 	}, nil
 }
 
-func ed25519Set() set {
+func ed25519Set() (set, error) {
 	key, message := ed25519.NewKeyFromSeed(seededBytes("ed25519 key", ed25519.SeedSize)), seededBytes("reading", 32)
-	return set{"key": key, "message": message, "signature": ed25519.Sign(key, message)}
+	signature, err := key.Sign(nil, message, &ed25519.Options{})
+	return set{"key": key, "message": message, "signature": signature}, err
 }
