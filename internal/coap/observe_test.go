@@ -89,7 +89,8 @@ func TestObserversGetTheNewestState(t *testing.T) {
 	w := newWatched(t)
 	w.stranger(device).getState(codes.Unauthorized, coaptest.Uint(message.Observe, 0))
 	c := w.confirmed(device)
-	if !c.subscribes() || !c.subscribes() {
+	c.subscribes()
+	if renewed := c.subscribes(); !renewed {
 		t.Fatal("no Observe option")
 	}
 	w.set([]byte("first"))

@@ -182,10 +182,11 @@ func (s *Server) refresh() {
 	for len(s.stale) > 0 && !s.closing {
 		watched := s.stale[0]
 		s.stale, watched.stale, watched.refreshing = s.stale[1:], false, true
+		audience := slices.Clone(watched.observers) // one that comes later may hold a newer state
 		s.mutex.Unlock()
 		whole := watched.read()
 		s.mutex.Lock()
-		s.distribute(watched, whole)
+		s.distribute(audience, whole)
 		if watched.refreshing = false; watched.stale {
 			s.stale = append(s.stale, watched)
 		}
@@ -193,9 +194,9 @@ func (s *Server) refresh() {
 	s.refreshers--
 }
 
-func (s *Server) distribute(watched *subject, whole Response) {
+func (s *Server) distribute(audience []*observer, whole Response) {
 	version := maphash.Bytes(s.seed, whole.Body)
-	for i, o := range slices.Clone(watched.observers) {
+	for i, o := range slices.DeleteFunc(audience, func(o *observer) bool { return o.subject == nil }) {
 		switch {
 		case whole.Observable == nil:
 			s.unsubscribe(o)

@@ -1,8 +1,14 @@
 package store
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
-const maxBatch = 1024
+const (
+	maxBatch   = 1024
+	longestGap = 50 * time.Millisecond
+)
 
 // A change shares a transaction with others. It may return ErrConflict only before it has written
 // anything. Any other error undoes them all.
@@ -27,12 +33,17 @@ func (s *Store) commitBatches() {
 		for len(batch) < maxBatch && len(s.queue) > 0 {
 			batch = append(batch, <-s.queue)
 		}
+		start := time.Now()
 		err := s.transact(func(tx *session) error { return applyAll(tx, batch) })
 		for _, c := range batch {
 			if err != nil {
 				c.err = err
 			}
 			close(c.done)
+		}
+		// Another process can only poll for the lock. Without gaps, a revocation would wait for a quiet hour.
+		if len(s.queue) > 0 {
+			time.Sleep(min(time.Since(start)/4, longestGap))
 		}
 	}
 }

@@ -49,6 +49,10 @@ func Open(dir string) (*Store, error) {
 }
 
 func openFile(path string) (*Store, error) {
+	// SQLite would let everyone read a new file. It reports any trouble with this one.
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close() // nothing was written
+	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: connectionOptions}
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
