@@ -49,7 +49,7 @@ typedef struct {
 
 typedef struct {
     tow_coap_method method;
-    const char *path;        /* segments between slashes, without a leading one or escapes */
+    const char *path;        /* "a/b" or "a/b?x=1&y=2", without a leading slash or escapes */
     uint16_t content_format; /* of the body; 0 leaves it unstated */
     const tow_piece *body;   /* the body is these, one after another */
     uint8_t body_pieces;
@@ -79,7 +79,7 @@ typedef struct {
     uint32_t body_size, uploaded, downloaded;
     uint8_t token[4], etag[8], echo[40];
     uint8_t etag_size, echo_size, upload_szx, download_szx;
-    uint8_t stage, resent, challenges, reuploads, has_acknowledged;
+    uint8_t stage, resent, challenges, reuploads, has_acknowledged, savings;
 } tow_coap;
 
 /*
@@ -93,7 +93,18 @@ tow_status tow_coap_init(tow_coap *coap, uint8_t *buffer, size_t buffer_size,
 tow_status tow_coap_start(tow_coap *coap, const tow_transport *transport,
                           const tow_coap_request *request);
 
-/* The same in one blocking call. */
+/* Ways to spare the radio, which combine with |. */
+enum {
+    /* Leaves out a remembered Echo value, unless the server asks for one. */
+    TOW_COAP_ECHO_IF_ASKED = 1,
+    /* A body of one block goes once, non-confirmable, and TOW_OK then means only "sent". */
+    TOW_COAP_UNCONFIRMED = 2
+};
+
+/* Call it between the start and the first step. It holds for that exchange. */
+void tow_coap_economize(tow_coap *coap, uint8_t savings);
+
+/* An exchange in one blocking call. */
 tow_status tow_coap_exchange(tow_coap *coap, const tow_transport *transport,
                              const tow_coap_request *request);
 

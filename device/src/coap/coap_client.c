@@ -28,7 +28,7 @@ static tow_status transmit(tow_coap *coap) {
     }
     tow_status status = send_datagram(coap, coap->buffer, size);
     coap->sent_at = now_ms(coap);
-    return status;
+    return status == TOW_PENDING && tow_coap_transfer_is_unconfirmed(coap) ? TOW_OK : status;
 }
 
 static tow_status send_next_message(tow_coap *coap) {
@@ -183,7 +183,7 @@ tow_status tow_coap_start(tow_coap *coap, const tow_transport *transport,
     }
     coap->transport = transport;
     coap->request = request;
-    coap->code = 0;
+    coap->code = coap->savings = 0;
     coap->stage = READY;
     coap->started_at = now_ms(coap);
 
@@ -193,6 +193,10 @@ tow_status tow_coap_start(tow_coap *coap, const tow_transport *transport,
     }
     tow_task_begin(&coap->task, step, NULL);
     return TOW_PENDING;
+}
+
+void tow_coap_economize(tow_coap *coap, uint8_t savings) {
+    coap->savings = savings;
 }
 
 tow_status tow_coap_exchange(tow_coap *coap, const tow_transport *transport,

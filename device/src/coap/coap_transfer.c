@@ -39,15 +39,23 @@ static int more_to_upload(const tow_coap *coap) {
     return coap->body_size - coap->uploaded > block_size(coap->upload_szx);
 }
 
-static void put_path(tow_coap_writer *writer, const char *path) {
-    while (*path != '\0') {
+int tow_coap_transfer_is_unconfirmed(const tow_coap *coap) {
+    return (coap->savings & TOW_COAP_UNCONFIRMED) &&
+           coap->body_size <= block_size(coap->upload_szx);
+}
+
+/* Writes an option for each part of the text before `end`, and returns what follows that. */
+static const char *put_parts(tow_coap_writer *writer, uint16_t option, const char *text,
+                             char separator, char end) {
+    while (*text != '\0' && *text != end) {
         size_t size = 0;
-        while (path[size] != '\0' && path[size] != '/') {
+        while (text[size] != '\0' && text[size] != end && text[size] != separator) {
             size++;
         }
-        tow_coap_put_option(writer, TOW_COAP_URI_PATH, (const uint8_t *)path, size);
-        path += path[size] == '/' ? size + 1 : size;
+        tow_coap_put_option(writer, option, (const uint8_t *)text, size);
+        text += text[size] == separator ? size + 1 : size;
     }
+    return *text == '\0' ? text : text + 1;
 }
 
 static void put_block(tow_coap_writer *writer, uint16_t option, uint32_t offset, uint8_t szx,
@@ -61,17 +69,18 @@ static void put_options(tow_coap_writer *writer, const tow_coap *coap) {
     int downloads = request->sink.write != NULL;
     int in_blocks = coap->body_size > block_size(coap->upload_szx);
 
-    put_path(writer, request->path);
+    const char *query = put_parts(writer, TOW_COAP_URI_PATH, request->path, '/', '?');
     if (request->content_format != 0) {
         tow_coap_put_uint_option(writer, TOW_COAP_CONTENT_FORMAT, request->content_format);
     }
+    put_parts(writer, TOW_COAP_URI_QUERY, query, '&', '\0');
     if (downloads && !more_to_upload(coap)) {
         put_block(writer, TOW_COAP_BLOCK2, coap->downloaded, coap->download_szx, 0);
     }
     if (in_blocks && coap->uploaded < coap->body_size) {
         put_block(writer, TOW_COAP_BLOCK1, coap->uploaded, coap->upload_szx, more_to_upload(coap));
     }
-    if (coap->echo_size > 0) {
+    if (coap->echo_size > 0 && (in_blocks || !(coap->savings & TOW_COAP_ECHO_IF_ASKED))) {
         tow_coap_put_option(writer, TOW_COAP_ECHO, coap->echo, coap->echo_size);
     }
     if (in_blocks || (downloads && coap->body_size > 0)) {
@@ -99,7 +108,8 @@ static void put_payload(tow_coap_writer *writer, const tow_coap *coap) {
 }
 
 static size_t write_message(const tow_coap *coap) {
-    tow_coap_header(coap->buffer, TOW_COAP_CON, (uint8_t)coap->request->method, coap->message_id,
+    uint8_t type = tow_coap_transfer_is_unconfirmed(coap) ? TOW_COAP_NON : TOW_COAP_CON;
+    tow_coap_header(coap->buffer, type, (uint8_t)coap->request->method, coap->message_id,
                     sizeof coap->token);
     tow_coap_writer writer = {coap->buffer + TOW_COAP_HEADER_SIZE,
                               (size_t)coap->buffer_size - TOW_COAP_HEADER_SIZE, 0, 0};
@@ -133,6 +143,7 @@ static int shrink_upload(tow_coap *coap, const tow_coap_block *wish) {
 static int recover(tow_coap *coap, const tow_coap_message *response) {
     switch (response->code) {
     case TOW_COAP_UNAUTHORIZED:
+        coap->savings = 0;
         return response->echo.size > 0 && coap->challenges++ < MAX_CHALLENGES;
     case TOW_COAP_TOO_LARGE:
         coap->uploaded = 0;

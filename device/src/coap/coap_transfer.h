@@ -13,6 +13,9 @@ tow_status tow_coap_transfer_begin(tow_coap *coap);
  */
 size_t tow_coap_transfer_write(tow_coap *coap);
 
+/* Whether the message that was written last is all there is, and awaits no answer. */
+int tow_coap_transfer_is_unconfirmed(const tow_coap *coap);
+
 /* Returns the exchange's result, or TOW_PENDING if it needs another message. */
 tow_status tow_coap_transfer_take(tow_coap *coap, const tow_coap_message *response);
 
