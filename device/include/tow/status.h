@@ -71,6 +71,18 @@ typedef enum {
     TOW_ERR_BUSY = -64,
     TOW_ERR_NO_HELPER = -65,
 
+    /* Sensors and their letters. */
+    TOW_ERR_IDENTITY = -80,
+    TOW_ERR_GROUP = -81,
+    TOW_ERR_TOPIC = -82,
+    TOW_ERR_NO_LETTER = -83,
+    TOW_ERR_LETTER_FORMAT = -84,
+    TOW_ERR_SENDER = -85,
+    TOW_ERR_REPLAY = -86,
+    TOW_ERR_EXPIRED = -87,
+    TOW_ERR_NO_TIME = -88,
+    TOW_ERR_PAIRING_CODE = -89,
+
     /* DNSSEC. The first four are verdicts (tow/dns.h). */
     TOW_ERR_DNS_NXDOMAIN = -100,
     TOW_ERR_DNS_NODATA = -101,

@@ -92,6 +92,26 @@ const char *tow_status_text(tow_status status) {
         return "the server is busy, or its rate limit was reached";
     case TOW_ERR_NO_HELPER:
         return "no helper is available";
+    case TOW_ERR_IDENTITY:
+        return "this is not an identity, or it is mistyped";
+    case TOW_ERR_GROUP:
+        return "a group has 1 to 64 members in ascending order, this device among them";
+    case TOW_ERR_TOPIC:
+        return "a topic is 1 to 32 letters, digits and - _ . and starts with a letter or digit";
+    case TOW_ERR_NO_LETTER:
+        return "no letter is waiting";
+    case TOW_ERR_LETTER_FORMAT:
+        return "the letter is malformed, or not of the kind that was asked for";
+    case TOW_ERR_SENDER:
+        return "the sender is not one that this device obeys in this matter";
+    case TOW_ERR_REPLAY:
+        return "the letter is not newer than the last from its sender";
+    case TOW_ERR_EXPIRED:
+        return "the command has expired";
+    case TOW_ERR_NO_TIME:
+        return "the command expires, and the device does not know the time";
+    case TOW_ERR_PAIRING_CODE:
+        return "the pairing code is wrong";
     case TOW_ERR_DNS_NXDOMAIN:
         return "the name does not exist";
     case TOW_ERR_DNS_NODATA:

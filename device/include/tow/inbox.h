@@ -1,0 +1,123 @@
+/*
+ * What an actuator is told: commands, the time, who its server is, and fresh SEMECS keys
+ * (docs/sensor-firmware.md). All come as signed letters, fetched from an untrusted gateway.
+ *
+ * Each start function begins a task (tow/task.h). A command is given out only once it is verified
+ * and its number is in storage, so it runs at most once, and a power cut may lose it. The gateway
+ * can withhold a command, or delay it until it expires.
+ */
+#ifndef TOW_INBOX_H
+#define TOW_INBOX_H
+
+#include <tow/ecdsa_assisted.h>
+#include <tow/keyring.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The ledger for a group of up to this many. Each half of its storage holds as many bytes. */
+#define TOW_INBOX_LEDGER_SIZE(members) (96 + (members) / 2 * 16)
+
+/* The buffer for letters with this payload. Pairing takes 97 bytes, and a key 161. */
+#define TOW_INBOX_BUFFER_SIZE(payload_size) ((payload_size) + 233)
+
+/* It, and all that it points to, must outlive the inbox. */
+typedef struct {
+    tow_coap *coap;
+    const tow_transport *gateway;
+    const tow_ecdsa_options *verifying;
+    const uint8_t *identity; /* the device's */
+    /* Each of these may be left out. Once given, the server and the group cannot change. */
+    const uint8_t *server;
+    tow_piece members;
+    const uint8_t *time_source; /* an identity that is trusted for the time alone */
+    const tow_storage *storage;
+    uint8_t *ledger, *buffer;
+    size_t ledger_size, buffer_size;
+} tow_inbox_config;
+
+typedef struct {
+    tow_purpose purpose; /* TOW_PURPOSE_COMMAND, or TOW_PURPOSE_DELIVER for a key */
+    uint8_t sender[TOW_IDENTITY_SIZE];
+    uint64_t sequence;
+    uint32_t time;
+    uint8_t format;
+    tow_piece payload; /* in the buffer, until the next task */
+} tow_letter;
+
+typedef struct tow_inbox {
+    tow_task task;
+    uint16_t time_wait_ms; /* an answer about the time that takes longer is refused [5000] */
+    /* Private. */
+    const tow_inbox_config *config;
+    tow_status (*after_fetch)(struct tow_inbox *inbox, tow_status fetched);
+    tow_status (*after_check)(struct tow_inbox *inbox, tow_status checked);
+    tow_letter letter;
+    tow_coap_request request;
+    tow_writer received;
+    tow_piece body;
+    tow_ecdsa_key key;
+    tow_ecdsa_claim claim;
+    tow_ecdsa_verifier verifier;
+    uint64_t from;
+    uint32_t time, time_at_ms, asked_at_ms, arrived_at_ms;
+    char path[54];
+    uint8_t digest[32], nonce[16], checking, slot, skips, has_letter;
+    int8_t failure;
+} tow_inbox;
+
+/*
+ * Blank or damaged storage would let old commands run again, so it is refused unless `may_create`:
+ * pass tow_device_key_is_new. TOW_ERR_STATE if the server or the group is not the stored one.
+ */
+tow_status tow_inbox_open(tow_inbox *inbox, const tow_inbox_config *config, int may_create);
+
+/* The server's identity, or NULL while there is none. */
+const uint8_t *tow_inbox_server(const tow_inbox *inbox);
+
+/*
+ * Asks for the server's next letter, then for each member's, until one is good. TOW_ERR_NO_LETTER
+ * if there is none; any other error names why one was refused. A command that has expired, or might
+ * have, is refused for good. One that is too large for the buffer is passed over.
+ */
+tow_status tow_inbox_fetch_start(tow_inbox *inbox);
+
+/* The letter, if that task has just ended in TOW_OK. Otherwise NULL. */
+const tow_letter *tow_inbox_letter(const tow_inbox *inbox);
+
+/* Sets the inbox's time from a signed answer to a nonce, which the CoAP client's source draws. */
+tow_status tow_inbox_time_start(tow_inbox *inbox);
+
+/* Unix seconds, or 0 if unknown. Ask at least every 49 days, and set it anew if the clock stops. */
+uint32_t tow_inbox_now(tow_inbox *inbox);
+void tow_inbox_set_time(tow_inbox *inbox, uint32_t unix_seconds);
+
+/* A task that opens what was encrypted to the device's key. */
+typedef struct tow_unsealer {
+    tow_task task;
+    /* Private. */
+    tow_inbox *inbox;
+    const tow_device_key *key;
+    tow_keyring *keyring;
+    tow_p256_ecdh ecdh;
+    uint32_t work[TOW_P256_ECDH_WORK_WORDS];
+    uint8_t shared[TOW_P256_SHARED_SIZE], code[32], secret[TOW_SEMECS_KEY_SIZE], is_verified;
+} tow_unsealer;
+
+/*
+ * Takes as its server the sender of the newest pairing letter, if that knows the code. With an
+ * empty code whoever is first wins, so call it only after a button press. TOW_ERR_STATE if it has a
+ * server.
+ */
+tow_status tow_inbox_pair_start(tow_unsealer *unsealer, tow_inbox *inbox, const tow_device_key *key,
+                                const tow_piece *code);
+
+/* Installs the key from the letter that was just fetched. That can be done only once. */
+tow_status tow_inbox_install_start(tow_unsealer *unsealer, tow_inbox *inbox,
+                                   const tow_device_key *key, tow_keyring *keyring);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,100 @@
+/*
+ * A sensor that publishes signed readings through an untrusted gateway (docs/sensor-firmware.md).
+ *
+ * Set it up and publish, after a deep sleep as at the first boot: it registers when the gateway
+ * asks for that. Between tasks nothing listens, and the power may go at any moment.
+ *
+ * Each start function begins a task (tow/task.h), which ends as a CoAP exchange does or with the
+ * signer's error. After TOW_ERR_REFUSED, the CoAP client's `code` says why. No answer is
+ * authenticated: TOW_OK is the gateway's word that it has stored the message.
+ */
+#ifndef TOW_SENSOR_H
+#define TOW_SENSOR_H
+
+#include <tow/envelope.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The payload of a registration, without a group or links: by SEMECS, and by any other key. */
+#define TOW_SEMECS_REGISTRATION_SIZE 19
+#define TOW_REGISTRATION_SIZE(extra_size) (90 + (extra_size))
+
+/*
+ * Keep these bytes through deep sleep if you can, and restore them after tow_sensor_init. With
+ * them, a gateway that refuses everything draws one resynchronisation in 16 readings. Without, it
+ * draws one for each, and a device that wakes to send one unconfirmed reading never sends a
+ * confirmed one.
+ */
+typedef struct {
+    uint8_t debt, unconfirmed;
+} tow_sensor_memory;
+
+typedef struct {
+    const char *topic;
+    tow_piece payload;
+    uint16_t format;     /* such as TOW_SENML_CBOR */
+    uint8_t unconfirmed; /* send it once and await nothing, but for every 64th */
+    uint32_t time;       /* Unix seconds, to be signed; or 0 */
+} tow_reading;
+
+/* A command for another member of the group. */
+typedef struct {
+    const uint8_t *recipient; /* its identity */
+    tow_piece payload;
+    uint8_t format;   /* from 24 */
+    uint32_t expires; /* Unix seconds, or 0 for never */
+} tow_command;
+
+typedef struct tow_sensor {
+    tow_task task;
+    /* These may change between tasks. The last three are what it registers, and start empty. */
+    tow_signer *signer;
+    const tow_transport *gateway;
+    tow_sensor_memory memory;
+    tow_piece members;      /* of its group */
+    const char *links;      /* in link format */
+    const char *parameters; /* at most 32 bytes, such as "lt=3600&d=hall" */
+    /* Private. */
+    tow_coap *coap;
+    uint8_t *buffer;
+    size_t buffer_size;
+    const tow_reading *reading;
+    tow_signer *signing;
+    tow_coap_request request;
+    tow_piece body[4];
+    char path[50];
+    uint8_t nonce[16], nonce_size, letter_head[3];
+    uint8_t goal, stage, savings, resynchronised, recovering, may_retry;
+} tow_sensor;
+
+/* The buffer is sized by tow/envelope.h for the largest payload, a registration's included. */
+void tow_sensor_init(tow_sensor *sensor, tow_coap *coap, const tow_transport *gateway,
+                     tow_signer *signer, uint8_t *buffer, size_t buffer_size);
+
+/* The signer's `sequence` then numbers the reading. */
+tow_status tow_sensor_publish_start(tow_sensor *sensor, const tow_reading *reading);
+
+/* Needed only before unconfirmed readings or letters, or to change what is registered. */
+tow_status tow_sensor_register_start(tow_sensor *sensor);
+
+/* Has the gateway take the keyring's new key. Publishing does so too, but spends two indexes. */
+tow_status tow_sensor_endorse_start(tow_sensor *sensor);
+
+/* Leaves a command in a member's inbox. The identity's own key must be P-256. */
+tow_status tow_sensor_command_start(tow_sensor *sensor, const tow_command *command);
+
+/*
+ * Takes up a task that ended in TOW_ERR_TIMEOUT, TOW_ERR_BUSY or TOW_ERR_TRANSPORT, with the same
+ * bytes. Publishing the reading again instead could store it twice.
+ */
+tow_status tow_sensor_retry_start(tow_sensor *sensor);
+
+/* Publishes in one blocking call. */
+tow_status tow_sensor_publish(tow_sensor *sensor, const tow_reading *reading);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,97 @@
+/* The task that fetches a letter and checks its signature, and the inbox's clock. */
+#include "coap/coap_message.h"
+#include "inbox/inbox_internal.h"
+
+/* Keeps what fits, and then ends the exchange. */
+static tow_status receive(void *context, const uint8_t *piece, size_t size) {
+    tow_writer *received = context;
+    size_t room = received->capacity - received->size;
+    tow_write(received, piece, tow_min_size(size, room));
+    received->overflowed = size > room;
+    return received->overflowed ? TOW_ERR_BUFFER : TOW_PENDING;
+}
+
+void tow_inbox_open_path(tow_writer *path, tow_inbox *inbox) {
+    memset(inbox->path, 0, sizeof inbox->path);
+    tow_writer_init(path, inbox->path, sizeof inbox->path - 1);
+}
+
+tow_status tow_inbox_ask(tow_inbox *inbox, tow_coap_method method) {
+    const tow_inbox_config *config = inbox->config;
+    tow_writer_init(&inbox->received, config->buffer, config->buffer_size);
+    inbox->body = (tow_piece){inbox->nonce, sizeof inbox->nonce};
+    inbox->request.method = method;
+    inbox->request.path = inbox->path;
+    inbox->request.body = &inbox->body;
+    inbox->request.body_pieces = method == TOW_COAP_POST;
+    inbox->request.sink.context = &inbox->received;
+    inbox->request.sink.write = receive;
+    inbox->checking = 0;
+    return tow_coap_start(config->coap, config->gateway, &inbox->request);
+}
+
+tow_status tow_inbox_check(tow_inbox *inbox) {
+    inbox->checking = 1;
+    tow_p256_verify_start(&inbox->verifier, &inbox->claim, inbox->config->verifying);
+    return TOW_PENDING; /* an error sticks, and shows at the next step */
+}
+
+static tow_status step(tow_task *task) {
+    tow_inbox *inbox = (tow_inbox *)task;
+    tow_coap *coap = inbox->config->coap;
+    tow_status status = tow_task_step(inbox->checking ? &inbox->verifier.task : &coap->task);
+    if (status == TOW_PENDING) {
+        return status;
+    }
+    if (inbox->checking) {
+        return inbox->after_check(inbox, status);
+    }
+    if (status == TOW_ERR_REFUSED && coap->code == TOW_COAP_NOT_FOUND) {
+        status = TOW_ERR_NO_LETTER;
+    }
+    return inbox->after_fetch(inbox, inbox->received.overflowed ? TOW_OK : status);
+}
+
+static void stop(tow_task *task) {
+    tow_inbox *inbox = (tow_inbox *)task;
+    tow_task_cancel(&inbox->verifier.task);
+    if (inbox->config != NULL) {
+        tow_task_cancel(&inbox->config->coap->task);
+    }
+}
+
+tow_status tow_inbox_begin(tow_inbox *inbox, tow_inbox_handler after_fetch,
+                           tow_inbox_handler after_check, tow_status (*ask)(tow_inbox *)) {
+    tow_task_cancel(&inbox->task);
+    inbox->has_letter = 0;
+    inbox->after_fetch = after_fetch;
+    inbox->after_check = after_check;
+    tow_status status = inbox->config != NULL ? ask(inbox) : TOW_ERR_STATE;
+    if (status != TOW_PENDING) {
+        return tow_task_refuse(&inbox->task, status);
+    }
+    tow_task_begin(&inbox->task, step, stop);
+    return TOW_PENDING;
+}
+
+uint32_t tow_inbox_clock(const tow_inbox *inbox) {
+    const tow_clock *clock = inbox->config->coap->clock;
+    return clock->now_ms(clock->context);
+}
+
+uint32_t tow_inbox_now(tow_inbox *inbox) {
+    if (inbox->time == 0 || inbox->config == NULL) {
+        return 0;
+    }
+    uint32_t seconds = (tow_inbox_clock(inbox) - inbox->time_at_ms) / 1000;
+    inbox->time_at_ms += 1000 * seconds;
+    inbox->time = seconds < UINT32_MAX - inbox->time ? inbox->time + seconds : UINT32_MAX;
+    return inbox->time;
+}
+
+void tow_inbox_set_time(tow_inbox *inbox, uint32_t unix_seconds) {
+    if (inbox->config != NULL) {
+        inbox->time = unix_seconds;
+        inbox->time_at_ms = tow_inbox_clock(inbox);
+    }
+}

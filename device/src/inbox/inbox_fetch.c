@@ -1,0 +1,114 @@
+/* Commands and keys. One sender's bad letter must not keep the device from the others'. */
+#include "inbox/inbox_internal.h"
+
+/* A gateway keeps this many letters of each sender. */
+#define MAX_SKIPS 16
+
+static tow_status ask_sender(tow_inbox *inbox) {
+    tow_writer path;
+    tow_inbox_open_path(&path, inbox);
+    TOW_WRITE_LITERAL(&path, "inbox/");
+    tow_write_short_name(&path, inbox->config->identity);
+    tow_write_byte(&path, '/');
+    tow_write_short_name(&path, tow_inbox_sender(inbox, inbox->slot));
+    TOW_WRITE_LITERAL(&path, "?from=");
+    tow_write_decimal(&path, inbox->from);
+    return tow_inbox_ask(inbox, TOW_COAP_GET);
+}
+
+static tow_status ask_from_slot(tow_inbox *inbox, uint8_t slot) {
+    while (slot < tow_inbox_slots(inbox) && tow_inbox_sender(inbox, slot) == NULL) {
+        slot++;
+    }
+    if (slot == tow_inbox_slots(inbox)) {
+        return (tow_status)inbox->failure;
+    }
+    inbox->slot = slot;
+    inbox->from = tow_inbox_next(inbox, slot);
+    inbox->skips = 0;
+    return ask_sender(inbox);
+}
+
+static void note(tow_inbox *inbox, tow_status failure) {
+    if (inbox->failure == TOW_ERR_NO_LETTER) {
+        inbox->failure = (int8_t)failure;
+    }
+}
+
+static tow_status give_up_on_sender(tow_inbox *inbox, tow_status failure) {
+    note(inbox, failure);
+    return ask_from_slot(inbox, (uint8_t)(inbox->slot + 1));
+}
+
+/* Asks for the letter after this one, which need not be authentic: nothing is stored here. */
+static tow_status skip(tow_inbox *inbox, tow_status failure) {
+    if (inbox->skips++ == MAX_SKIPS) {
+        return give_up_on_sender(inbox, failure);
+    }
+    note(inbox, failure);
+    inbox->from = inbox->letter.sequence + 1;
+    return ask_sender(inbox);
+}
+
+static tow_status after_fetch(tow_inbox *inbox, tow_status status) {
+    const tow_letter *letter = &inbox->letter;
+    if (status != TOW_OK) {
+        return status == TOW_ERR_NO_LETTER ? give_up_on_sender(inbox, status) : status;
+    }
+    status = tow_inbox_parse(inbox, inbox->config->identity, TOW_IDENTITY_SIZE);
+    if (status == TOW_ERR_LETTER_FORMAT) {
+        return give_up_on_sender(inbox, status);
+    }
+    if (memcmp(letter->sender, tow_inbox_sender(inbox, inbox->slot), TOW_IDENTITY_SIZE) != 0) {
+        return give_up_on_sender(inbox, TOW_ERR_SENDER);
+    }
+    if (letter->sequence < inbox->from) {
+        return give_up_on_sender(inbox, TOW_ERR_REPLAY);
+    }
+    return status == TOW_OK ? tow_inbox_check(inbox) : skip(inbox, status);
+}
+
+/* Whether to act on an authentic letter. */
+static tow_status judge(tow_inbox *inbox) {
+    const tow_letter *letter = &inbox->letter;
+    if (letter->purpose != TOW_PURPOSE_COMMAND && letter->purpose != TOW_PURPOSE_DELIVER) {
+        return TOW_ERR_NO_LETTER; /* such as pairing, sent twice */
+    }
+    if (letter->purpose == TOW_PURPOSE_DELIVER && inbox->slot != TOW_SLOT_SERVER) {
+        return TOW_ERR_SENDER;
+    }
+    if (letter->time == 0) {
+        return TOW_OK;
+    }
+    uint32_t now = tow_inbox_now(inbox);
+    if (now == 0) {
+        return TOW_ERR_NO_TIME;
+    }
+    return now < letter->time ? TOW_OK : TOW_ERR_EXPIRED;
+}
+
+static tow_status after_check(tow_inbox *inbox, tow_status status) {
+    if (status != TOW_OK) {
+        return give_up_on_sender(inbox, status);
+    }
+    status = tow_inbox_consume(inbox, inbox->slot, 0);
+    if (status != TOW_OK) {
+        return status;
+    }
+    status = judge(inbox);
+    inbox->has_letter = status == TOW_OK;
+    return status == TOW_OK ? status : skip(inbox, status);
+}
+
+static tow_status ask_first(tow_inbox *inbox) {
+    inbox->failure = TOW_ERR_NO_LETTER;
+    return ask_from_slot(inbox, TOW_SLOT_SERVER);
+}
+
+tow_status tow_inbox_fetch_start(tow_inbox *inbox) {
+    return tow_inbox_begin(inbox, after_fetch, after_check, ask_first);
+}
+
+const tow_letter *tow_inbox_letter(const tow_inbox *inbox) {
+    return inbox->has_letter && tow_task_status(&inbox->task) == TOW_OK ? &inbox->letter : NULL;
+}

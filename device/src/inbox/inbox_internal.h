@@ -1,0 +1,47 @@
+/* Fetching and checking one letter, which commands, the time and pairing share. */
+#ifndef TOW_INBOX_INTERNAL_H
+#define TOW_INBOX_INTERNAL_H
+
+#include "sensor/sensor_internal.h"
+#include <tow/inbox.h>
+
+/* Senders are numbered: the server, and then the members in order. */
+enum { TOW_SLOT_SERVER = 0 };
+
+uint8_t tow_inbox_slots(const tow_inbox *inbox);
+
+/* NULL for a server that there is not, and for the device itself. */
+const uint8_t *tow_inbox_sender(const tow_inbox *inbox, uint8_t slot);
+
+uint64_t tow_inbox_next(const tow_inbox *inbox, uint8_t slot);
+
+/* Stores that the letter's number is used, and also its sender as the server if `pairs`. */
+tow_status tow_inbox_consume(tow_inbox *inbox, uint8_t slot, int pairs);
+
+uint32_t tow_inbox_clock(const tow_inbox *inbox);
+
+typedef tow_status (*tow_inbox_handler)(tow_inbox *inbox, tow_status status);
+
+/* Begins the task, whose handlers are told how each exchange and each check ends. */
+tow_status tow_inbox_begin(tow_inbox *inbox, tow_inbox_handler after_fetch,
+                           tow_inbox_handler after_check, tow_status (*ask)(tow_inbox *));
+
+/* Gives the writer for a request's path. Asking then sends it: a GET, or a POST of the nonce. */
+void tow_inbox_open_path(tow_writer *path, tow_inbox *inbox);
+tow_status tow_inbox_ask(tow_inbox *inbox, tow_coap_method method);
+
+/*
+ * Fills in the letter from what was received, none of it verified, and readies the claim that it is
+ * signed for this subject. For one that is cut short, TOW_ERR_BUFFER, but the number is filled in.
+ */
+tow_status tow_inbox_parse(tow_inbox *inbox, const uint8_t *subject, size_t subject_size);
+tow_status tow_inbox_check(tow_inbox *inbox);
+
+/*
+ * XORs `data` with what HPKE exports for it (RFC 9180, base mode, suite 0010 0001 ffff). `shared`
+ * is from ECDH between the two keys.
+ */
+void tow_hpke_mask(uint8_t *data, size_t size, const uint8_t shared[TOW_P256_SHARED_SIZE],
+                   const uint8_t *encapsulated, const uint8_t *recipient, const tow_piece *info);
+
+#endif

@@ -1,0 +1,118 @@
+/* Whom the device obeys, and each one's next number. */
+#include "core/ledger.h"
+#include "inbox/inbox_internal.h"
+
+enum {
+    SERVER_AT = TOW_LEDGER_HEAD_SIZE,
+    GROUP_AT = SERVER_AT + TOW_IDENTITY_SIZE,
+    NUMBERS_AT = GROUP_AT + TOW_IDENTITY_SIZE,
+    NUMBER_SIZE = 8,
+    DEFAULT_TIME_WAIT_MS = 5000
+};
+
+static int is_unset(const uint8_t *identity) {
+    return identity[0] == 0 && memcmp(identity, identity + 1, TOW_IDENTITY_SIZE - 1) == 0;
+}
+
+static tow_status store(const tow_inbox_config *config) {
+    return tow_ledger_store(config->ledger, config->ledger_size, config->storage, config->identity);
+}
+
+/* Sets an identity once. Were it ever replaced, changing it back would start its numbers again. */
+static tow_status settle(const tow_inbox_config *config, size_t at, const uint8_t *identity) {
+    uint8_t *stored = config->ledger + at;
+    if (memcmp(stored, identity, TOW_IDENTITY_SIZE) == 0) {
+        return TOW_OK;
+    }
+    if (!is_unset(stored)) {
+        return TOW_ERR_STATE;
+    }
+    memcpy(stored, identity, TOW_IDENTITY_SIZE);
+    return store(config);
+}
+
+static tow_status load(const tow_inbox_config *config, int may_create) {
+    uint8_t group[TOW_IDENTITY_SIZE] = {0};
+    tow_status status = TOW_OK;
+    if (config->ledger_size < TOW_INBOX_LEDGER_SIZE(config->members.size / TOW_IDENTITY_SIZE) ||
+        config->buffer_size < TOW_INBOX_BUFFER_SIZE(0)) {
+        return TOW_ERR_BUFFER;
+    }
+    if (config->members.size > 0) {
+        status = tow_group_identity(group, &config->members, config->identity);
+    }
+    if (status == TOW_OK) {
+        status =
+            tow_ledger_load(config->ledger, config->ledger_size, config->storage, config->identity);
+    }
+    if (status == TOW_ERR_STORAGE_DAMAGED && may_create) {
+        status = store(config);
+    }
+    if (status == TOW_OK && config->server != NULL) {
+        status = settle(config, SERVER_AT, config->server);
+    }
+    return status == TOW_OK ? settle(config, GROUP_AT, group) : status;
+}
+
+tow_status tow_inbox_open(tow_inbox *inbox, const tow_inbox_config *config, int may_create) {
+    memset(inbox, 0, sizeof *inbox);
+    tow_status status = load(config, may_create);
+    if (status == TOW_OK) {
+        inbox->config = config;
+        inbox->time_wait_ms = DEFAULT_TIME_WAIT_MS;
+    }
+    return status;
+}
+
+const uint8_t *tow_inbox_server(const tow_inbox *inbox) {
+    const uint8_t *server = inbox->config != NULL ? inbox->config->ledger + SERVER_AT : NULL;
+    return server == NULL || is_unset(server) ? NULL : server;
+}
+
+uint8_t tow_inbox_slots(const tow_inbox *inbox) {
+    return (uint8_t)(1 + inbox->config->members.size / TOW_IDENTITY_SIZE);
+}
+
+const uint8_t *tow_inbox_sender(const tow_inbox *inbox, uint8_t slot) {
+    const tow_inbox_config *config = inbox->config;
+    const uint8_t *server = tow_inbox_server(inbox);
+    if (slot == TOW_SLOT_SERVER) {
+        return server;
+    }
+    const uint8_t *member = config->members.data + (size_t)(slot - 1) * TOW_IDENTITY_SIZE;
+    return memcmp(member, config->identity, TOW_IDENTITY_SIZE) == 0 ? NULL : member;
+}
+
+static uint8_t *number_of(const tow_inbox *inbox, uint8_t slot) {
+    return inbox->config->ledger + NUMBERS_AT + (size_t)slot * NUMBER_SIZE;
+}
+
+/* A server may be a member too, and its letters must not run once in each role. */
+uint64_t tow_inbox_next(const tow_inbox *inbox, uint8_t slot) {
+    const uint8_t *sender = tow_inbox_sender(inbox, slot);
+    uint64_t next = 0;
+    for (uint8_t role = 0; role < tow_inbox_slots(inbox); role++) {
+        const uint8_t *other = tow_inbox_sender(inbox, role);
+        const uint8_t *bytes = number_of(inbox, role);
+        uint64_t number = (uint64_t)tow_load32_be(bytes) << 32 | tow_load32_be(bytes + 4);
+        if (other != NULL && memcmp(other, sender, TOW_IDENTITY_SIZE) == 0 && number > next) {
+            next = number;
+        }
+    }
+    return next;
+}
+
+tow_status tow_inbox_consume(tow_inbox *inbox, uint8_t slot, int pairs) {
+    const tow_inbox_config *config = inbox->config;
+    uint64_t next = inbox->letter.sequence + 1;
+    tow_store32_be(number_of(inbox, slot), (uint32_t)(next >> 32));
+    tow_store32_be(number_of(inbox, slot) + 4, (uint32_t)next);
+    if (pairs) {
+        memcpy(config->ledger + SERVER_AT, inbox->letter.sender, TOW_IDENTITY_SIZE);
+    }
+    tow_status status = store(config);
+    if (status != TOW_OK) {
+        inbox->config = NULL; /* only opening again can tell what the storage holds */
+    }
+    return status;
+}

@@ -1,0 +1,64 @@
+/* Pieces of docs/sensor-protocol.md that signing, sending and receiving share. */
+#ifndef TOW_SENSOR_INTERNAL_H
+#define TOW_SENSOR_INTERNAL_H
+
+#include "core/task_internal.h"
+#include "core/writer_internal.h"
+#include <tow/sensor.h>
+
+enum { TOW_FORMAT_OCTETS = 42, TOW_FORMAT_CBOR = 60 };
+enum { TOW_ENVELOPE_SEMECS = 1, TOW_ENVELOPE_SUCCESSOR = 2, TOW_LETTER_VERSION = 1 };
+enum { TOW_KEY_P256 = 0x04, TOW_KEY_ED25519 = 0xED };
+
+#define TOW_CONTEXT_SIZE(subject_size) (45 + (subject_size))
+#define TOW_COSE_SIGNATURE_SIZE 64
+
+/* The most that comes before the payload in what a COSE_Sign1 signs. */
+#define TOW_COSE_SIGNED_HEAD_SIZE 126
+
+/* The size of a name made of letters, digits, - _ . and two more characters; 0 if it is not one. */
+size_t tow_name_size(const char *name, char also, char and_also);
+
+void tow_write_short_name(tow_writer *out, const uint8_t *identity);
+
+void tow_write_context(tow_writer *out, const tow_message *message, const uint8_t *identity,
+                       uint64_t sequence);
+
+/* The protected header, for a key that opens with the byte `key_kind`. */
+void tow_write_cose_header(tow_writer *out, const tow_message *message, uint64_t sequence,
+                           uint8_t key_kind);
+
+/* What comes before the payload: in what is signed, and in the envelope. */
+void tow_write_cose_signed_head(tow_writer *out, const tow_piece *header,
+                                const tow_message *message, const uint8_t *identity,
+                                uint64_t sequence, size_t payload_size);
+void tow_write_cose_head(tow_writer *out, const tow_piece *header, size_t payload_size);
+
+/* The sensor's exchanges. A task's goal is the one that it is for. */
+enum {
+    TOW_STAGE_READING,
+    TOW_STAGE_NONCE,
+    TOW_STAGE_REGISTER,
+    TOW_STAGE_REGISTER_OWN,
+    TOW_STAGE_ENDORSE,
+    TOW_STAGE_LETTER
+};
+
+/* Ends any task that is running, and readies the sensor for another. */
+void tow_sensor_reset(tow_sensor *sensor, uint8_t goal);
+
+/* Makes the sensor a running task if `status` is TOW_PENDING, and else refuses with it. */
+tow_status tow_sensor_run(tow_sensor *sensor, tow_status status);
+
+/* Writes the request of a stage, and starts signing its body, or sending it if that is not needed.
+ */
+tow_status tow_sensor_enter(tow_sensor *sensor, uint8_t stage);
+
+/* For a request: its path, and then its signed body, which becomes the last of `pieces`. */
+void tow_sensor_open_request(tow_sensor *sensor, tow_writer *path, uint8_t stage, uint8_t pieces);
+tow_status tow_sensor_sign(tow_sensor *sensor, tow_signer *signer, const tow_message *message,
+                           const tow_piece *payload);
+
+tow_status tow_sensor_send(tow_sensor *sensor);
+
+#endif
