@@ -1,12 +1,12 @@
-# tow-device takes Ed25519 for DNSSEC from libsodium, where that is present. SODIUM=no leaves it out.
+# tow-device takes Ed25519 from libsodium, where that is present. SODIUM=no leaves it out.
 SODIUM := $(shell echo 'int main(void) { return sodium_init(); }' | $(CC) $(CFLAGS) $(LDFLAGS) \
 	-include sodium.h -x c - -lsodium -o /dev/null 2>/dev/null && echo yes)
-SODIUM_USER := device/ports/posix/dns/ed25519
-SODIUM_OBJECTS := $(BUILD)/host/$(SODIUM_USER).o $(CHECKED)/$(SODIUM_USER).o
+SODIUM_USERS := device/ports/posix/dns/ed25519 device/ports/posix/sensor/sodium_key
+SODIUM_OBJECTS := $(SODIUM_USERS:%=$(BUILD)/host/%.o) $(SODIUM_USERS:%=$(CHECKED)/%.o)
 
 ifeq ($(SODIUM),yes)
 DEVICE_LDLIBS += -lsodium
-$(SODIUM_OBJECTS) $(BUILD)/lint/$(SODIUM_USER).passed: TOW_CFLAGS += -DHAVE_SODIUM
+$(SODIUM_OBJECTS) $(SODIUM_USERS:%=$(BUILD)/lint/%.passed): TOW_CFLAGS += -DHAVE_SODIUM
 endif
 
 # Rebuilds when the library comes or goes.
@@ -15,7 +15,7 @@ $(BUILD)/sodium: FORCE
 	@mkdir -p $(@D)
 	@echo '$(SODIUM)' | cmp -s - $@ || echo '$(SODIUM)' >$@
 
-$(CHECKED)/tow-device-without-sodium: $(SODIUM_USER).c \
+$(CHECKED)/tow-device-without-sodium: $(SODIUM_USERS:=.c) \
 		$(filter-out $(SODIUM_OBJECTS),$(DEVICE_SOURCES:%.c=$(CHECKED)/%.o)) $(CHECKED)/libtow.a
 	@$(CC) $(TOW_CFLAGS) $(SANITIZE) $^ $(filter-out -lsodium,$(DEVICE_LDLIBS)) -o $@
 

@@ -23,35 +23,33 @@ static uint32_t timeout_option(const arguments *args) {
     return (uint32_t)(seconds * 1000);
 }
 
-static void connect_helpers(helper_list *list, const arguments *args, const char *port) {
+static void connect_helpers(helper_list *list, const arguments *args, const char *name,
+                            const char *port) {
     size_t named = 0;
-    while (option_nth(args, "helper", named) != NULL) {
+    while (option_nth(args, name, named) != NULL) {
         named++;
     }
     if (named > TOW_MAX_HELPERS) {
-        fail("--helper can be given at most %d times", TOW_MAX_HELPERS);
+        fail("--%s can be given at most %d times", name, TOW_MAX_HELPERS);
     }
     list->count = 0;
     for (size_t i = 0; i < named; i++) {
         /* A host with many addresses must leave a place for each later helper. */
         const size_t room = TOW_MAX_HELPERS - list->count - (named - 1 - i);
         list->count +=
-            udp_connect(list->sockets + list->count, room, option_nth(args, "helper", i), port);
+            udp_connect(list->sockets + list->count, room, option_nth(args, name, i), port);
     }
     for (size_t i = 0; i < list->count; i++) {
         list->transports[i] = udp_transport(&list->sockets[i]);
     }
 }
 
-tow_helpers *helper_list_open(helper_list *list, const arguments *args) {
-    return helper_list_open_at(list, args, COAP_PORT);
-}
-
-tow_helpers *helper_list_open_at(helper_list *list, const arguments *args, const char *port) {
+static tow_helpers *open_list(helper_list *list, const arguments *args, const char *name,
+                              const char *port) {
     const uint32_t timeout_ms = timeout_option(args);
     const size_t block_size = (size_t)SMALLEST_BLOCK
                               << option_choice(args, "block-size", LARGEST_BLOCK_CHOICE);
-    connect_helpers(list, args, port);
+    connect_helpers(list, args, name, port);
     if (list->count == 0) {
         return NULL;
     }
@@ -71,6 +69,18 @@ tow_helpers *helper_list_open_at(helper_list *list, const arguments *args, const
         timing->ack_timeout_ms = (uint16_t)(timeout_ms / 5);
     }
     return &list->helpers;
+}
+
+tow_helpers *helper_list_open(helper_list *list, const arguments *args) {
+    return open_list(list, args, "helper", COAP_PORT);
+}
+
+tow_helpers *helper_list_open_at(helper_list *list, const arguments *args, const char *port) {
+    return open_list(list, args, "helper", port);
+}
+
+tow_helpers *helper_list_open_gateway(helper_list *list, const arguments *args) {
+    return open_list(list, args, "gateway", COAP_PORT);
 }
 
 void helper_list_report(const helper_list *list) {

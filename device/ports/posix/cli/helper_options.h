@@ -28,6 +28,9 @@ tow_helpers *helper_list_open(helper_list *list, const arguments *args);
 /* The same, where a host without a port means another than CoAP's. */
 tow_helpers *helper_list_open_at(helper_list *list, const arguments *args, const char *port);
 
+/* The same for the addresses of --gateway. */
+tow_helpers *helper_list_open_gateway(helper_list *list, const arguments *args);
+
 /* Names the helpers that the system could not reach. */
 void helper_list_report(const helper_list *list);
 

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <tow/identity.h>
 
 #define KEY_SUFFIX ".key"
 #define COUNTER_SUFFIX ".counter"
@@ -63,19 +64,43 @@ static void open_counter(const char *path) {
     }
 }
 
-tow_semecs *semecs_files_open(uint8_t identity[TOW_SEMECS_IDENTITY_SIZE], const arguments *args) {
-    const char *key_path = option_text(args, "key");
+static void name_counter(char beside[PATH_MAX], const char *key_path) {
     const size_t stem =
         strlen(key_path) - (has_suffix(key_path, KEY_SUFFIX) ? strlen(KEY_SUFFIX) : 0);
-    char beside[PATH_MAX];
-    if (snprintf(beside, sizeof beside, "%.*s" COUNTER_SUFFIX, (int)stem, key_path) >=
-        (int)sizeof beside) {
+    if (snprintf(beside, PATH_MAX, "%.*s" COUNTER_SUFFIX, (int)stem, key_path) >= PATH_MAX) {
         fail("the key file's name is too long");
     }
+}
+
+tow_semecs *semecs_files_open(uint8_t identity[TOW_SEMECS_IDENTITY_SIZE], const arguments *args) {
+    const char *key_path = option_text(args, "key");
+    char beside[PATH_MAX];
+    name_counter(beside, key_path);
     (void)atexit(wipe_secrets);
     read_key(identity, key_path);
     open_counter(option_given(args, "counter") ? option_text(args, "counter") : beside);
     return &signer;
+}
+
+void semecs_files_take(uint8_t taken[TOW_SEMECS_KEY_SIZE], const char *key_path) {
+    uint8_t identity[TOW_SEMECS_IDENTITY_SIZE];
+    char beside[PATH_MAX];
+    name_counter(beside, key_path);
+    (void)atexit(wipe_secrets);
+    read_key(identity, key_path);
+    open_counter(beside);
+    if (tow_counter_next(&signer.counter) != 0) {
+        fail("the key '%s' has signed already, so it cannot move; make a new key", key_path);
+    }
+    /* Unlike removing the file, this is durable, and holds for any other name that it has. */
+    const tow_storage *const spent = &counter.storage;
+    if (tow_factory_reset(&spent, 1) != TOW_OK) {
+        fail("cannot erase the counter '%s': %s", beside, strerror(errno));
+    }
+    if (remove(beside) != 0 || remove(key_path) != 0) {
+        notice("warning: destroy '%s' yourself: %s", key_path, strerror(errno));
+    }
+    memcpy(taken, key, TOW_SEMECS_KEY_SIZE);
 }
 
 void semecs_files_protect(const char *path) {

@@ -8,6 +8,9 @@
 /* There is one signer. It holds the counter's lock until the program ends, and is then wiped. */
 tow_semecs *semecs_files_open(uint8_t identity[TOW_SEMECS_IDENTITY_SIZE], const arguments *args);
 
+/* Reads a key that has never signed, and destroys its two files, so that it has one signer. */
+void semecs_files_take(uint8_t taken[TOW_SEMECS_KEY_SIZE], const char *key_path);
+
 /* Fails if the output file is a key or a counter, which not even --force may replace. */
 void semecs_files_protect(const char *path);
 

@@ -1,0 +1,185 @@
+#define _DEFAULT_SOURCE
+#include "device.h"
+
+#include "../cli/report.h"
+#include "../formats/semecs_files.h"
+#include "../system/files.h"
+#include "../system/system_random.h"
+#include "sodium_key.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEFAULT_RETRIES = 2, RETRY_PAUSE_US = 200000 };
+
+static sensor_device the_device;
+
+static void wipe_device(void) {
+    tow_wipe(&the_device, sizeof the_device);
+}
+
+static void check_state(tow_status status) {
+    if (status != TOW_OK) {
+        fail(
+            "the state is unusable: %s. Never restore a copy; --factory-reset makes a new identity",
+            tow_status_text(status));
+    }
+}
+
+static sensor_settings wanted_settings(const arguments *args) {
+    const char *extra = option_given(args, "extra") ? option_text(args, "extra") : "";
+    const int absent = option_given(args, "install") && *extra == '\0' ? KIND_SEMECS : KIND_P256;
+    sensor_settings settings = {.kind = (uint8_t)option_choice(args, "algorithm", absent)};
+    if (strlen(extra) > sizeof settings.extra) {
+        fail("--extra has at most %zu bytes, not %zu", sizeof settings.extra, strlen(extra));
+    }
+    if (settings.kind == KIND_ED25519) {
+        sodium_key_require();
+    }
+    settings.extra_size = (uint8_t)strlen(extra);
+    memcpy(settings.extra, extra, settings.extra_size);
+    return settings;
+}
+
+static void open_state(sensor_settings *settings, const arguments *args) {
+    const sensor_settings wanted = wanted_settings(args);
+    *settings = wanted;
+    if (option_given(args, "factory-reset")) {
+        state_reset(option_text(args, "state"));
+    }
+    state_open(option_text(args, "state"), settings);
+    const bool same_extra = settings->extra_size == wanted.extra_size &&
+                            memcmp(settings->extra, wanted.extra, wanted.extra_size) == 0;
+    if ((option_given(args, "algorithm") && settings->kind != wanted.kind) ||
+        (option_given(args, "extra") && !same_extra)) {
+        fail("this sensor was made with another --algorithm or --extra; leave both out");
+    }
+}
+
+static tow_signer *open_own_key(sensor_device *device) {
+    const tow_piece extra = {device->settings.extra, device->settings.extra_size};
+    if (device->settings.kind == KIND_SEMECS) {
+        return NULL;
+    }
+    check_state(tow_device_key_open(&device->key, state_storage(AREA_KEY),
+                                    state_storage(AREA_COUNTER), &system_random));
+    if (device->settings.kind == KIND_P256) {
+        check_state(tow_device_signer_init(&device->p256, &device->key, &extra));
+        return &device->p256.cose.signer;
+    }
+    check_state(tow_cose_signer_init(&device->ed25519, sodium_key_derive(device->key.private_key),
+                                     &device->key.counter, &extra));
+    return &device->ed25519.signer;
+}
+
+static void set_registration(sensor_device *device, const arguments *args) {
+    tow_sensor *sensor = &device->sensor;
+    sensor->links = option_text(args, "links");
+    sensor->parameters = option_text(args, "parameters");
+    if (sensor->parameters != NULL && strlen(sensor->parameters) > TOW_MAX_SUBJECT_SIZE) {
+        fail("--parameters has at most %d bytes", TOW_MAX_SUBJECT_SIZE);
+    }
+    if (option_given(args, "group")) {
+        uint8_t group[TOW_IDENTITY_SIZE];
+        const char *path = option_text(args, "group");
+        sensor->members.data = device->members;
+        sensor->members.size = file_read("group", path, device->members, sizeof device->members);
+        if (sensor->signer != NULL &&
+            tow_group_identity(group, &sensor->members, sensor->signer->identity) != TOW_OK) {
+            fail("'%s' is not a list from `towrope group -o` that has this sensor in it", path);
+        }
+    }
+}
+
+sensor_device *device_open(const arguments *args) {
+    static tow_keyring_storage storage;
+    sensor_device *device = &the_device;
+    (void)atexit(wipe_device);
+    device->retries = option_number(args, "retries", 0, 1000, DEFAULT_RETRIES);
+    device->helpers = helper_list_open_gateway(&device->gateway, args);
+    open_state(&device->settings, args);
+    storage =
+        (tow_keyring_storage){state_storage(AREA_SEMECS_KEY), state_storage(AREA_SEMECS_COUNTER),
+                              state_storage(AREA_KEYRING)};
+    check_state(tow_keyring_open(&device->keyring, &storage, open_own_key(device)));
+    tow_sensor_init(&device->sensor, &device->gateway.coap, device->gateway.transports,
+                    device->keyring.signer, device->buffer, sizeof device->buffer);
+    device->sensor.memory = state_recall();
+    set_registration(device, args);
+    return device;
+}
+
+/* The gateway knows a successor only through the key before it, so that key must be known first. */
+static bool announce_current_key(sensor_device *device) {
+    tow_sensor *sensor = &device->sensor;
+    if (device->settings.kind != KIND_SEMECS || sensor->signer == NULL ||
+        tow_sensor_endorse_start(sensor) != TOW_PENDING) {
+        return true;
+    }
+    return device_finish(device, "confirm the present key");
+}
+
+bool device_install(sensor_device *device, const arguments *args) {
+    uint8_t key[TOW_SEMECS_KEY_SIZE];
+    if (device->sensor.signer != NULL && device->helpers == NULL) {
+        fail("--install needs --gateway, which must be told of the new key");
+    }
+    if (!announce_current_key(device)) {
+        return false;
+    }
+    semecs_files_take(key, option_text(args, "install"));
+    const tow_status status = tow_keyring_install(&device->keyring, key);
+    tow_wipe(key, sizeof key);
+    if (status != TOW_OK) {
+        fail("cannot install the key: %s; make a new one", tow_status_text(status));
+    }
+    device->sensor.signer = device->keyring.signer;
+    return tow_sensor_endorse_start(&device->sensor) != TOW_PENDING ||
+           device_finish(device, "endorse the key, which is installed");
+}
+
+static const char *refusal_advice(int class, int detail) {
+    if (class == 4 && detail == 3) {
+        return "; is the identity enrolled, and this key not revoked?";
+    }
+    return class == 4 && detail == 4 ? "; is the sensor registered, and has the gateway its table?"
+                                     : "";
+}
+
+bool device_succeeded(const sensor_device *device, tow_status status, const char *action) {
+    const uint8_t code = device->gateway.coap.code;
+    if (status == TOW_ERR_REFUSED) {
+        notice("cannot %s: the gateway answered %d.%02d%s", action, code / 32, code % 32,
+               refusal_advice(code / 32, code % 32));
+    } else if (status != TOW_OK) {
+        helper_list_report(&device->gateway);
+        notice("cannot %s: %s", action, tow_status_text(status));
+    }
+    return status == TOW_OK;
+}
+
+bool device_finish(sensor_device *device, const char *action) {
+    tow_sensor *sensor = &device->sensor;
+    const helper_list *list = &device->gateway;
+    tow_status status = tow_task_finish(&sensor->task);
+    for (long retry = 0; retry < device->retries && status != TOW_OK; retry++) {
+        const tow_transport *last = sensor->gateway;
+        sensor->gateway = list->transports + (size_t)(last - list->transports + 1) % list->count;
+        if (tow_sensor_retry_start(sensor) != TOW_PENDING) {
+            sensor->gateway = last;
+            break;
+        }
+        if (status != TOW_ERR_TIMEOUT) {
+            usleep(RETRY_PAUSE_US);
+        }
+        status = tow_task_finish(&sensor->task);
+    }
+    state_remember(sensor->memory);
+    return device_succeeded(device, status, action);
+}
+
+void identity_from_text(uint8_t identity[TOW_IDENTITY_SIZE], const char *text, const char *name) {
+    if (tow_identity_parse(identity, text) != TOW_OK) {
+        fail("--%s: '%s' is not an identity, or is mistyped", name, text);
+    }
+}

@@ -1,0 +1,149 @@
+/* Readings as users type them: "TOPIC VALUE [UNIT]". */
+#define _DEFAULT_SOURCE
+#include "readings.h"
+
+#include "../cli/report.h"
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tow/senml.h>
+
+#define BLANKS " \t\r\n"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum { MAX_LINE = 256, MAX_DECIMALS = 30 };
+
+typedef struct {
+    tow_reading reading;
+    char words[MAX_LINE];
+    uint8_t pack[8 * MAX_LINE];
+} typed_reading;
+
+static bool put_number(tow_senml *pack, const char *text) {
+    const char *digits = text + (*text == '-' || *text == '+');
+    const char *point = strchr(digits, '.');
+    int64_t mantissa = 0;
+    for (const char *c = digits; *c != '\0'; c++) {
+        if (c != point &&
+            (!isdigit((unsigned char)*c) || (mantissa = 10 * mantissa + (*c - '0')) > INT32_MAX)) {
+            return false;
+        }
+    }
+    const int decimals = point != NULL ? (int)strlen(point + 1) : 0;
+    tow_senml_number(pack, (int32_t)(*text == '-' ? -mantissa : mantissa), (int8_t)-decimals);
+    return strpbrk(digits, "0123456789") != NULL && decimals <= MAX_DECIMALS;
+}
+
+static bool put_value(tow_senml *pack, char *text) {
+    const size_t size = strlen(text);
+    if (strcmp(text, "true") == 0 || strcmp(text, "false") == 0) {
+        tow_senml_boolean(pack, *text == 't');
+        return true;
+    }
+    if (size >= 2 && text[0] == '"' && text[size - 1] == '"') {
+        text[size - 1] = '\0';
+        tow_senml_text(pack, text + 1);
+        return true;
+    }
+    return put_number(pack, text);
+}
+
+/* Cuts off the next word, which may be in quotes. It is empty at the end of the line. */
+static char *next_word(char **rest) {
+    char *word = *rest + strspn(*rest, BLANKS);
+    char *quote = *word == '"' ? strrchr(word, '"') : word;
+    char *end = quote + strcspn(quote, BLANKS);
+    *rest = *end == '\0' ? end : end + 1;
+    *end = '\0';
+    return word;
+}
+
+/* Returns what is wrong, or NULL. */
+static const char *parse(typed_reading *typed, const char *line, const arguments *args) {
+    tow_senml pack;
+    if (snprintf(typed->words, sizeof typed->words, "%s", line) >= (int)sizeof typed->words) {
+        return "a reading has at most 255 bytes";
+    }
+    char *rest = typed->words;
+    const char *topic = next_word(&rest);
+    char *value = next_word(&rest);
+    const char *unit = next_word(&rest);
+    if (*value == '\0' || *next_word(&rest) != '\0') {
+        return "write TOPIC VALUE [UNIT], as in 'temperature 21.5 Cel'";
+    }
+    (option_given(args, "json") ? tow_senml_start_json : tow_senml_start_cbor)(&pack, typed->pack,
+                                                                               sizeof typed->pack);
+    tow_senml_record(&pack, topic);
+    if (*unit != '\0') {
+        tow_senml_unit(&pack, unit);
+    }
+    if (!put_value(&pack, value)) {
+        return "a value is a number of up to 9 digits, such as -21.5; true or false; or \"text\"";
+    }
+    if (tow_senml_finish(&pack) != TOW_OK || strlen(topic) > TOW_MAX_SUBJECT_SIZE ||
+        strpbrk(topic, ":/") != NULL) {
+        return tow_status_text(TOW_ERR_TOPIC);
+    }
+    typed->reading = (tow_reading){
+        topic, {pack.out.data, pack.out.size}, pack.format, option_given(args, "unconfirmed"), 0};
+    return NULL;
+}
+
+void readings_check(const arguments *args) {
+    typed_reading typed;
+    const char *line = NULL;
+    for (size_t i = 0; (line = option_nth(args, "publish", i)) != NULL; i++) {
+        const char *problem = strcmp(line, "-") == 0 ? NULL : parse(&typed, line, args);
+        if (problem != NULL) {
+            fail("--publish '%s': %s", line, problem);
+        }
+    }
+}
+
+static bool publish(sensor_device *device, const char *line, const arguments *args,
+                    tow_inbox *inbox) {
+    typed_reading typed;
+    const char *problem = parse(&typed, line, args);
+    if (problem != NULL) {
+        notice("skipped '%.*s': %s", (int)strcspn(line, "\r\n"), line, problem);
+        return false;
+    }
+    typed.reading.time = inbox != NULL ? tow_inbox_now(inbox) : 0;
+    tow_sensor_publish_start(&device->sensor, &typed.reading);
+    if (!device_finish(device, "publish")) {
+        return false;
+    }
+    printf("%s %s %" PRIu64 "\n", device->gateway.coap.code != 0 ? "published" : "sent",
+           typed.reading.topic, device->sensor.signer->sequence);
+    (void)fflush(stdout);
+    return true;
+}
+
+/* One bad line or lost reading does not end a stream. */
+static bool publish_input(sensor_device *device, const arguments *args, tow_inbox *inbox) {
+    char *line = NULL;
+    size_t capacity = 0;
+    bool all = true;
+    while (getline(&line, &capacity, stdin) >= 0) {
+        const size_t mark = strlen(BYTE_ORDER_MARK);
+        const char *text = strncmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line;
+        text += strspn(text, BLANKS);
+        if (*text != '\0' && *text != '#') {
+            all &= publish(device, text, args, inbox);
+        }
+    }
+    free(line);
+    return all;
+}
+
+bool readings_publish(sensor_device *device, const arguments *args, tow_inbox *inbox) {
+    const char *line = NULL;
+    bool all = true;
+    for (size_t i = 0; (line = option_nth(args, "publish", i)) != NULL; i++) {
+        all &= strcmp(line, "-") == 0 ? publish_input(device, args, inbox)
+                                      : publish(device, line, args, inbox);
+    }
+    return all;
+}

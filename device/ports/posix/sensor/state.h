@@ -1,0 +1,38 @@
+/* A sensor's state directory, whose one file stands for a device's flash. Errors end the program.
+ */
+#ifndef POSIX_SENSOR_STATE_H
+#define POSIX_SENSOR_STATE_H
+
+#include <stdbool.h>
+#include <tow/sensor.h>
+
+typedef enum { KIND_P256, KIND_ED25519, KIND_SEMECS } identity_kind;
+
+/* Chosen at the first run. */
+typedef struct {
+    uint8_t kind, extra_size, extra[TOW_IDENTITY_MAX_EXTRA_SIZE];
+} sensor_settings;
+
+typedef enum {
+    AREA_INBOX,
+    AREA_SEMECS_KEY,
+    AREA_SEMECS_COUNTER,
+    AREA_KEYRING,
+    AREA_COUNTER,
+    AREA_KEY,
+    AREA_COUNT
+} state_area;
+
+/* Locks the state and reads its settings. Where there is none, makes it with the ones given. */
+void state_open(const char *directory, sensor_settings *settings);
+
+const tow_storage *state_storage(state_area area);
+
+/* Erases and removes the state, if there is one. */
+void state_reset(const char *directory);
+
+/* What a device would keep in RAM that survives deep sleep. */
+tow_sensor_memory state_recall(void);
+void state_remember(tow_sensor_memory memory);
+
+#endif
