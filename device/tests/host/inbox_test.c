@@ -1,0 +1,344 @@
+/* Letters that a hostile gateway alters, moves, replays or delays, and power cuts as they land. */
+#include "inbox/inbox_internal.h"
+#include "parties.h"
+#include "scripted_gateway.h"
+#include "support/check.h"
+#include "support/semecs_keys.h"
+
+enum { NOW = 1800000000, ROOM = 200, CODE_SIZE = 32 };
+
+static party device, server, member, stranger;
+static scripted_gateway gateway;
+static tow_inbox inbox;
+static tow_inbox_config config;
+static tow_unsealer unsealer;
+static uint8_t members[2 * TOW_IDENTITY_SIZE];
+
+typedef struct {
+    uint8_t bytes[SCRIPT_DATAGRAM];
+    size_t size;
+} letter;
+
+static letter sign(party *from, const tow_message *message, const uint8_t *payload, size_t size) {
+    uint8_t buffer[TOW_ENVELOPE_BUFFER_SIZE(2 * ROOM)];
+    letter made = {{TOW_LETTER_VERSION, (uint8_t)message->purpose, 0}, 3 + TOW_P256_PUBLIC_SIZE};
+    tow_signer *signer = &from->signer.cose.signer;
+    tow_writer out;
+    tow_envelope_prepare(&out, signer, buffer, sizeof buffer);
+    tow_write(&out, payload, size);
+    tow_envelope_start(signer, message, &out);
+    CHECK(tow_task_finish(&signer->task) == TOW_OK);
+    memcpy(made.bytes + 3, from->key.public_key, TOW_P256_PUBLIC_SIZE);
+    memcpy(made.bytes + made.size, signer->envelope.data, signer->envelope.size);
+    made.size += signer->envelope.size;
+    return made;
+}
+
+static tow_message addressed(tow_purpose purpose, const party *to, uint32_t time) {
+    return (tow_message){purpose, {to->identity, TOW_IDENTITY_SIZE}, TOW_FORMAT_OCTETS, time};
+}
+
+static letter command(party *from, const party *to, uint32_t expires) {
+    const tow_message message = addressed(TOW_PURPOSE_COMMAND, to, expires);
+    return sign(from, &message, (const uint8_t *)"open", 4);
+}
+
+/* `author` encrypts, with the stranger's key as the ephemeral one, and `signer` signs. */
+static letter sealed(party *author, party *signer, tow_purpose purpose, const uint8_t *secret,
+                     size_t size) {
+    const tow_message message = addressed(purpose, &device, 0);
+    uint8_t payload[ROOM], shared[32], context[TOW_CONTEXT_SIZE(TOW_IDENTITY_SIZE)];
+    const tow_piece info = {context, sizeof context};
+    tow_writer out;
+    tow_p256_ecdh ecdh;
+    uint32_t work[TOW_P256_ECDH_WORK_WORDS];
+    tow_writer_init(&out, context, sizeof context);
+    tow_write_context(&out, &message, author->identity, tow_counter_next(&signer->key.counter));
+    tow_p256_ecdh_start(&ecdh, shared, stranger.key.private_key, device.key.public_key,
+                        TOW_P256_PUBLIC_SIZE, work, TOW_P256_ECDH_WORK_WORDS);
+    CHECK(tow_task_finish(&ecdh.task) == TOW_OK);
+    memcpy(payload, stranger.key.public_key, TOW_P256_PUBLIC_SIZE);
+    memcpy(payload + TOW_P256_PUBLIC_SIZE, secret, size);
+    tow_hpke_mask(payload + TOW_P256_PUBLIC_SIZE, size, shared, payload, device.key.public_key,
+                  &info);
+    return sign(signer, &message, payload, TOW_P256_PUBLIC_SIZE + size);
+}
+
+static tow_status reboot(void) {
+    party_cut(&device, 0, 0);
+    CHECK(party_boot(&device) == TOW_OK);
+    return tow_inbox_open(&inbox, &config, 0);
+}
+
+/* The same device each time, as it leaves the factory. */
+static void start_device(const party *its_server, uint32_t tears) {
+    static uint8_t ledger[TOW_INBOX_LEDGER_SIZE(2)], buffer[TOW_INBOX_BUFFER_SIZE(ROOM)];
+    static uint32_t work[TOW_ECDSA_WORK_WORDS(256)];
+    static const tow_ecdsa_options verifying = {TOW_ECDSA_AUTO, NULL, work,
+                                                TOW_ECDSA_WORK_WORDS(256)};
+    party_make(&device, 1);
+    for (size_t i = 0; i < FLASHES; i++) {
+        device.flash[i].seed += 977 * tears;
+    }
+    int is_first = memcmp(device.identity, member.identity, TOW_IDENTITY_SIZE) < 0;
+    memcpy(members + (is_first ? 0 : TOW_IDENTITY_SIZE), device.identity, TOW_IDENTITY_SIZE);
+    memcpy(members + (is_first ? TOW_IDENTITY_SIZE : 0), member.identity, TOW_IDENTITY_SIZE);
+    script_init(&gateway);
+    config = (tow_inbox_config){.coap = &gateway.coap,
+                                .gateway = &gateway.transport,
+                                .verifying = &verifying,
+                                .identity = device.identity,
+                                .server = its_server != NULL ? its_server->identity : NULL,
+                                .members = {members, sizeof members},
+                                .storage = &device.flash[FLASH_INBOX].storage,
+                                .ledger = ledger,
+                                .buffer = buffer,
+                                .ledger_size = sizeof ledger,
+                                .buffer_size = sizeof buffer};
+    CHECK(tow_inbox_open(&inbox, &config, 1) == TOW_OK);
+}
+
+static void post(const letter *posted) {
+    script_add(&gateway, CHANGED, posted->bytes, posted->size);
+}
+
+static tow_status fetch(const letter *posted) {
+    post(posted);
+    tow_inbox_fetch_start(&inbox);
+    tow_status status = tow_task_finish(&inbox.task);
+    CHECK((tow_inbox_letter(&inbox) != NULL) == (status == TOW_OK));
+    return status;
+}
+
+static tow_status fetch_as_members(const letter *posted) {
+    script_add(&gateway, NOT_FOUND, NULL, 0);
+    return fetch(posted);
+}
+
+static void test_only_the_whole_letter_counts(void) {
+    start_device(&server, 0);
+    tow_inbox_set_time(&inbox, NOW);
+    letter good = command(&server, &device, NOW + 1);
+    for (size_t i = 0; i < good.size; i++) {
+        letter bad = good;
+        bad.bytes[i] ^= (uint8_t)(1U << i % 8);
+        CHECK(fetch(&bad) != TOW_OK);
+        bad = good;
+        bad.size = i;
+        CHECK(fetch(&bad) == TOW_ERR_LETTER_FORMAT);
+    }
+    good.size++;
+    CHECK(fetch(&good) == TOW_ERR_LETTER_FORMAT);
+    good.size--;
+    CHECK(fetch(&good) == TOW_OK && memcmp(tow_inbox_letter(&inbox)->payload.data, "open", 4) == 0);
+}
+
+static void test_senders_and_replays(void) {
+    start_device(&server, 0);
+    const letter older = command(&server, &device, 0), newer = command(&server, &device, 0);
+    const letter moved = command(&server, &member, 0), foreign = command(&stranger, &device, 0);
+    const letter members_own = command(&member, &device, 0), own = command(&device, &device, 0);
+    CHECK(fetch(&moved) == TOW_ERR_SIGNATURE);
+    CHECK(fetch(&foreign) == TOW_ERR_SENDER && fetch_as_members(&foreign) == TOW_ERR_SENDER);
+    CHECK(fetch_as_members(&own) == TOW_ERR_SENDER);
+    CHECK(fetch(&newer) == TOW_OK && fetch(&newer) == TOW_ERR_REPLAY);
+    post(&moved); /* the server's bad letter does not hold up the member's */
+    CHECK(fetch(&members_own) == TOW_OK);
+    CHECK(reboot() == TOW_OK && fetch(&older) == TOW_ERR_REPLAY);
+    CHECK(fetch_as_members(&members_own) == TOW_ERR_REPLAY);
+
+    start_device(&member, 0);
+    CHECK(fetch(&members_own) == TOW_OK && fetch_as_members(&members_own) == TOW_ERR_REPLAY);
+}
+
+static void test_last_number_cannot_wrap(void) {
+    start_device(&server, 0);
+    letter last = command(&server, &device, 0);
+    memset(last.bytes + 3 + TOW_P256_PUBLIC_SIZE + 15, 0xFF, 8);
+    CHECK(fetch(&last) == TOW_ERR_LETTER_FORMAT);
+}
+
+static void test_large_letters_are_passed_over(void) {
+    static const uint8_t large[2 * ROOM];
+    start_device(&server, 0);
+    const tow_message message = addressed(TOW_PURPOSE_COMMAND, &device, 0);
+    const letter first = sign(&server, &message, large, sizeof large);
+    const letter second = command(&server, &device, 0);
+    CHECK(fetch(&first) == TOW_ERR_BUFFER);
+    post(&first);
+    CHECK(fetch(&second) == TOW_OK);
+}
+
+static void test_stored_state_fails_closed(void) {
+    start_device(&server, 0);
+    const letter used = command(&server, &device, 0);
+    CHECK(fetch(&used) == TOW_OK);
+    config.server = stranger.identity;
+    CHECK(reboot() == TOW_ERR_STATE && tow_inbox_fetch_start(&inbox) == TOW_ERR_STATE);
+    config.server = NULL;
+    config.members.size = 0;
+    CHECK(reboot() == TOW_ERR_STATE);
+    config.members.size = sizeof members;
+    config.identity = member.identity;
+    CHECK(reboot() == TOW_ERR_STORAGE_DAMAGED);
+    config.identity = device.identity;
+
+    uint8_t *cells = device.flash[FLASH_INBOX].cells;
+    cells[87] ^= 1;
+    CHECK(reboot() == TOW_OK && fetch(&used) == TOW_ERR_REPLAY);
+    cells[192 + 87] ^= 1;
+    CHECK(reboot() == TOW_ERR_STORAGE_DAMAGED);
+
+    start_device(&server, 0);
+    device.flash[FLASH_INBOX].lose_one_in = 1;
+    CHECK(fetch(&used) == TOW_ERR_STORAGE && tow_inbox_fetch_start(&inbox) == TOW_ERR_STATE);
+}
+
+/* Two cuts in a row, so that the second meets a ledger with one half torn. */
+static void test_commands_run_once_through_cuts(void) {
+    start_device(&server, 0);
+    const letter first = command(&server, &device, 0), second = command(&server, &device, 0);
+    for (uint32_t round = 0; round < 98; round++) {
+        start_device(&server, round);
+        CHECK(fetch(&first) == TOW_OK);
+        int runs = 0;
+        for (int cut = 0; cut < 2; cut++) {
+            party_cut(&device, FLASH_INBOX, (cut ? round / 7 : round) % 7 + 1);
+            tow_status status = fetch(&second);
+            runs += status == TOW_OK;
+            CHECK(status != TOW_OK || device.flash[FLASH_INBOX].powered);
+            CHECK(reboot() == TOW_OK && fetch(&first) == TOW_ERR_REPLAY);
+        }
+        CHECK(runs + (fetch(&second) == TOW_OK) <= 1);
+    }
+}
+
+static letter last_time;
+
+static tow_status ask_time(party *from, tow_purpose purpose, uint32_t delay_ms) {
+    tow_inbox_time_start(&inbox);
+    tow_task_step(&inbox.task);
+    const tow_message message = {
+        purpose, {gateway.request + gateway.request_size - 16, 16}, TOW_FORMAT_OCTETS, NOW};
+    last_time = from != NULL ? sign(from, &message, NULL, 0) : last_time;
+    post(&last_time);
+    gateway.now_ms += delay_ms;
+    tow_task_step(&inbox.task);
+    gateway.now_ms += 60000; /* the check takes long */
+    return tow_task_finish(&inbox.task);
+}
+
+static void test_time_and_expiry(void) {
+    start_device(&server, 0);
+    CHECK(ask_time(&stranger, TOW_PURPOSE_TIME, 0) == TOW_ERR_SENDER);
+    CHECK(ask_time(&server, TOW_PURPOSE_COMMAND, 0) == TOW_ERR_LETTER_FORMAT);
+    CHECK(ask_time(&server, TOW_PURPOSE_TIME, 5001) == TOW_ERR_TIMEOUT);
+    CHECK(ask_time(NULL, TOW_PURPOSE_TIME, 0) == TOW_ERR_SIGNATURE && tow_inbox_now(&inbox) == 0);
+    letter timed = command(&server, &device, NOW + 61);
+    CHECK(fetch(&timed) == TOW_ERR_NO_TIME);
+
+    config.time_source = stranger.identity;
+    party *const tellers[] = {&server, &member, &stranger};
+    for (size_t i = 0; i < 3; i++) {
+        CHECK(ask_time(tellers[i], TOW_PURPOSE_TIME, 5000) == TOW_OK);
+        CHECK(tow_inbox_now(&inbox) == NOW + 60);
+    }
+    timed = command(&stranger, &device, 0);
+    CHECK(fetch(&timed) == TOW_ERR_SENDER);
+    timed = command(&server, &device, NOW + 61);
+    CHECK(fetch(&timed) == TOW_OK);
+    timed = command(&server, &device, NOW + 61);
+    gateway.now_ms += 1000;
+    CHECK(fetch(&timed) == TOW_ERR_EXPIRED);
+}
+
+static tow_status pair(const letter *posted) {
+    const tow_piece code = {(const uint8_t *)"1234", 4};
+    gateway.answered = gateway.queued;
+    post(posted);
+    tow_inbox_pair_start(&unsealer, &inbox, &device.key, &code);
+    return tow_task_finish(&unsealer.task);
+}
+
+static void test_pairing(void) {
+    uint8_t code[CODE_SIZE + 1] = {0};
+    tow_sha256 hash;
+    start_device(NULL, 0);
+    const letter earlier = command(&server, &device, 0);
+    letter bad = sealed(&server, &server, TOW_PURPOSE_PAIR, code, CODE_SIZE);
+    CHECK(pair(&bad) == TOW_ERR_PAIRING_CODE);
+    tow_sha256_start(&hash);
+    tow_sha256_update(&hash, (const uint8_t *)"1234", 4);
+    tow_sha256_finish(&hash, code);
+    bad = sealed(&server, &stranger, TOW_PURPOSE_PAIR, code, CODE_SIZE);
+    CHECK(pair(&bad) == TOW_ERR_PAIRING_CODE);
+    bad = sealed(&server, &server, TOW_PURPOSE_COMMAND, code, CODE_SIZE);
+    CHECK(pair(&bad) == TOW_ERR_LETTER_FORMAT);
+    bad = sealed(&server, &server, TOW_PURPOSE_PAIR, code, CODE_SIZE + 1);
+    CHECK(pair(&bad) == TOW_ERR_LETTER_FORMAT);
+    const letter good = sealed(&server, &server, TOW_PURPOSE_PAIR, code, CODE_SIZE);
+    bad = good;
+    bad.bytes[bad.size - 1] ^= 1;
+    CHECK(pair(&bad) == TOW_ERR_SIGNATURE && tow_inbox_server(&inbox) == NULL);
+
+    for (uint32_t round = 0; round < 14; round++) {
+        start_device(NULL, round);
+        party_cut(&device, FLASH_INBOX, round % 7 + 1);
+        CHECK((pair(&good) == TOW_OK) == device.flash[FLASH_INBOX].powered && reboot() == TOW_OK);
+        CHECK(tow_inbox_server(&inbox) != NULL || pair(&good) == TOW_OK);
+        CHECK(memcmp(tow_inbox_server(&inbox), server.identity, TOW_IDENTITY_SIZE) == 0);
+        CHECK(fetch(&earlier) == TOW_ERR_REPLAY);
+    }
+    bad = sealed(&server, &server, TOW_PURPOSE_PAIR, code, CODE_SIZE);
+    CHECK(fetch(&bad) == TOW_ERR_NO_LETTER && pair(&bad) == TOW_ERR_STATE);
+}
+
+static tow_status install(void) {
+    tow_inbox_install_start(&unsealer, &inbox, &device.key, &device.keyring);
+    return tow_task_finish(&unsealer.task);
+}
+
+static void test_delivery(void) {
+    static const uint8_t wiped[TOW_SEMECS_KEY_SIZE];
+    uint8_t key[TOW_SEMECS_KEY_SIZE];
+    semecs_key_make(key, 1, 64);
+    start_device(&server, 0);
+    letter bad = sealed(&member, &member, TOW_PURPOSE_DELIVER, key, sizeof key);
+    CHECK(fetch_as_members(&bad) == TOW_ERR_SENDER && install() == TOW_ERR_STATE);
+    bad = sealed(&server, &server, TOW_PURPOSE_COMMAND, key, sizeof key);
+    CHECK(fetch(&bad) == TOW_OK && install() == TOW_ERR_STATE);
+    bad = sealed(&member, &server, TOW_PURPOSE_DELIVER, key, sizeof key);
+    CHECK(fetch(&bad) == TOW_OK && install() == TOW_ERR_STORAGE_DAMAGED);
+
+    const letter good = sealed(&server, &server, TOW_PURPOSE_DELIVER, key, sizeof key);
+    CHECK(fetch(&good) == TOW_OK);
+    tow_inbox_install_start(&unsealer, &inbox, &device.key, &device.keyring);
+    CHECK(fetch(&bad) == TOW_ERR_REPLAY && tow_task_finish(&unsealer.task) == TOW_ERR_STATE);
+
+    for (uint32_t round = 0; round < 40; round++) {
+        start_device(&server, round);
+        party_cut(&device, FLASH_SEMECS + round % 4, round / 4 + 1);
+        int was_given = fetch(&good) == TOW_OK;
+        if (was_given && install() == TOW_OK) {
+            CHECK(device.keyring.signer->generation == 1 && install() == TOW_ERR_STATE);
+        }
+        CHECK(memcmp(unsealer.secret, wiped, sizeof wiped) == 0);
+        CHECK(reboot() == TOW_OK && (!was_given || fetch(&good) == TOW_ERR_REPLAY));
+    }
+    CHECK(device.keyring.signer->generation == 1);
+}
+
+void run_tests(void) {
+    party_make(&server, 2);
+    party_make(&member, 3);
+    party_make(&stranger, 4);
+    test_only_the_whole_letter_counts();
+    test_senders_and_replays();
+    test_last_number_cannot_wrap();
+    test_large_letters_are_passed_over();
+    test_stored_state_fails_closed();
+    test_commands_run_once_through_cuts();
+    test_time_and_expiry();
+    test_pairing();
+    test_delivery();
+}

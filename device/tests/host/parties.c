@@ -1,0 +1,42 @@
+#include "parties.h"
+#include "support/check.h"
+#include <string.h>
+
+void party_erase(party *who, uint32_t seed) {
+    memset(who, 0, sizeof *who);
+    who->seed = seed;
+    for (uint32_t i = 0; i < FLASHES; i++) {
+        flash_emulator_init(&who->flash[i], 64, 6, 31 * seed + i);
+    }
+    who->storage =
+        (tow_keyring_storage){&who->flash[FLASH_SEMECS].storage, &who->flash[FLASH_INDEXES].storage,
+                              &who->flash[FLASH_KEYRING].storage};
+    who->identity = who->signer.cose.signer.identity;
+}
+
+tow_status party_boot(party *who) {
+    const tow_random random = seeded_random(&who->seed);
+    for (size_t i = 0; i < FLASHES; i++) {
+        who->flash[i].powered = 1;
+        CHECK(who->flash[i].misuses == 0);
+    }
+    tow_status status = tow_device_key_open(&who->key, &who->flash[FLASH_KEY].storage,
+                                            &who->flash[FLASH_COUNTER].storage, &random);
+    if (status == TOW_OK) {
+        status = tow_device_signer_init(&who->signer, &who->key, NULL);
+    }
+    return status == TOW_OK
+               ? tow_keyring_open(&who->keyring, &who->storage, &who->signer.cose.signer)
+               : status;
+}
+
+void party_make(party *who, uint32_t seed) {
+    party_erase(who, seed);
+    CHECK(party_boot(who) == TOW_OK);
+}
+
+void party_cut(party *who, unsigned flash, uint32_t nth) {
+    for (size_t i = 0; i < FLASHES; i++) {
+        who->flash[i].cut_countdown = i == flash ? nth : 0;
+    }
+}

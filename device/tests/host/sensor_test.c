@@ -1,0 +1,184 @@
+/* The device's key, the keyring and publishing, through power cuts and against a hostile gateway.
+ */
+#include "parties.h"
+#include "scripted_gateway.h"
+#include "support/check.h"
+#include "support/semecs_keys.h"
+#include <string.h>
+#include <tow/sensor.h>
+
+static party device;
+static scripted_gateway gateway;
+static tow_sensor sensor;
+static uint8_t buffer[TOW_ENVELOPE_BUFFER_SIZE(TOW_REGISTRATION_SIZE(0))];
+static uint8_t keys[3][TOW_SEMECS_KEY_SIZE];
+static const uint8_t nonce[17] = {1};
+static const tow_reading reading = {"t", {nonce, 4}, 42, 0, 0};
+
+static void test_first_boot_survives_any_cut(void) {
+    for (uint32_t round = 0; round < 60; round++) {
+        party_erase(&device, round + 1);
+        party_cut(&device, round % 2 ? FLASH_KEY : FLASH_COUNTER, round / 2 % 8 + 1);
+        party_boot(&device);
+        party_cut(&device, 0, 0);
+        CHECK(party_boot(&device) == TOW_OK && tow_device_key_is_new(&device.key));
+        const tow_device_key first = device.key;
+        CHECK(party_boot(&device) == TOW_OK);
+        CHECK(memcmp(first.private_key, device.key.private_key, TOW_P256_PRIVATE_SIZE) == 0);
+    }
+}
+
+static int stuck(void *context, uint8_t *out, size_t size) {
+    (void)context;
+    memset(out, 0xF0, size);
+    return 0;
+}
+
+static void test_key_is_replaced_only_by_a_reset(void) {
+    uint8_t identity[TOW_IDENTITY_SIZE];
+    party_make(&device, 1);
+    memcpy(identity, device.identity, sizeof identity);
+    device.flash[FLASH_KEY].cells[9] ^= 1;
+    CHECK(party_boot(&device) == TOW_ERR_STORAGE_DAMAGED);
+    device.flash[FLASH_KEY].cells[9] ^= 1;
+
+    const tow_storage *key = &device.flash[FLASH_KEY].storage;
+    const tow_storage *counter = &device.flash[FLASH_COUNTER].storage;
+    CHECK(tow_factory_reset(&counter, 1) == TOW_OK && party_boot(&device) == TOW_ERR_STORAGE_BLANK);
+    CHECK(tow_factory_reset(&key, 1) == TOW_OK);
+    const tow_random weak = {NULL, stuck};
+    CHECK(tow_device_key_open(&device.key, key, counter, &weak) == TOW_ERR_RANDOM_WEAK);
+    CHECK(party_boot(&device) == TOW_OK && memcmp(identity, device.identity, sizeof identity) != 0);
+}
+
+static tow_status open_keyring(int has_own) {
+    party_cut(&device, 0, 0);
+    tow_status status = party_boot(&device);
+    return has_own ? status : tow_keyring_open(&device.keyring, &device.storage, NULL);
+}
+
+/* After a cut, the old key or the new one signs, each in its own generation, or else none does. */
+static void test_keyring_survives_any_cut(int has_own) {
+    const uint32_t first = has_own ? 1 : 0;
+    unsigned cuts = 0;
+    for (uint32_t round = 0; round < 90; round++) {
+        party_erase(&device, round + 1);
+        CHECK(open_keyring(has_own) == TOW_OK);
+        CHECK(tow_keyring_install(&device.keyring, keys[0]) == TOW_OK);
+        party_cut(&device, FLASH_SEMECS + round % 3, round / 3 % 10 + 1);
+        cuts += tow_keyring_install(&device.keyring, keys[1]) != TOW_OK;
+        CHECK(open_keyring(has_own) == TOW_OK);
+        if (device.keyring.signer == &device.keyring.installed.signer) {
+            uint8_t old[TOW_SEMECS_IDENTITY_SIZE];
+            tow_semecs_identity(old, keys[0]);
+            int is_old = memcmp(device.keyring.key, old, sizeof old) == 0;
+            CHECK(device.keyring.signer->generation == first + !is_old);
+            CHECK(memcmp(device.keyring.signer->identity, has_own ? device.identity : old, 32) ==
+                  0);
+        }
+        CHECK(tow_keyring_install(&device.keyring, keys[1]) == TOW_OK);
+        CHECK(device.keyring.signer->generation == first + 1);
+        CHECK(tow_keyring_install(&device.keyring, keys[0]) == TOW_ERR_STATE);
+    }
+    CHECK(cuts > 30);
+}
+
+static void start_sensor(void) {
+    party_make(&device, 5);
+    CHECK(tow_keyring_install(&device.keyring, keys[2]) == TOW_OK);
+    script_init(&gateway);
+    tow_sensor_init(&sensor, &gateway.coap, &gateway.transport, device.keyring.signer, buffer,
+                    sizeof buffer);
+}
+
+static uint32_t indexes_left(void) {
+    return tow_semecs_remaining(&device.keyring.installed.semecs);
+}
+
+/* The costliest script has it register, recover its endorsement, and sign again. */
+static void test_refusals_burn_little(uint8_t last_answer) {
+    enum { READINGS = 320 };
+    start_sensor();
+    const uint32_t before = indexes_left();
+    for (int i = 0; i < READINGS; i++) {
+        const tow_sensor_memory kept = sensor.memory;
+        tow_sensor_init(&sensor, &gateway.coap, &gateway.transport, device.keyring.signer, buffer,
+                        sizeof buffer);
+        sensor.memory = kept;
+        gateway.answered = gateway.queued;
+        gateway.requests = 0;
+        script_add(&gateway, FORBIDDEN, NULL, 0);
+        script_add(&gateway, CHANGED, nonce, 16);
+        script_add(&gateway, NOT_FOUND, NULL, 0);
+        for (int step = 0; step < 3; step++) {
+            script_add(&gateway, CHANGED, NULL, 0);
+        }
+        script_add(&gateway, last_answer, NULL, 0);
+        tow_sensor_publish(&sensor, &reading);
+        CHECK(gateway.requests == 1 || gateway.requests == 7);
+    }
+    const uint32_t extra = before - indexes_left() - READINGS;
+    CHECK(extra >= 3 * (READINGS / 16) && extra <= 3 * (READINGS / 16 + 4));
+}
+
+static void test_recovery_runs_once(void) {
+    start_sensor();
+    script_add(&gateway, CHANGED, nonce, 16);
+    for (int i = 0; i < 2; i++) {
+        script_add(&gateway, NOT_FOUND, NULL, 0);
+        script_add(&gateway, CHANGED, NULL, 0);
+        script_add(&gateway, CHANGED, NULL, 0);
+    }
+    tow_sensor_register_start(&sensor);
+    CHECK(tow_task_finish(&sensor.task) == TOW_ERR_REFUSED && gateway.requests == 5);
+}
+
+static void test_retry_repeats_the_bytes(void) {
+    enum { HEADER_AND_TOKEN = 8 };
+    uint8_t first[SCRIPT_DATAGRAM];
+    start_sensor();
+    CHECK(tow_sensor_retry_start(&sensor) == TOW_ERR_STATE);
+    gateway.otherwise = NO_ANSWER;
+    CHECK(tow_sensor_publish(&sensor, &reading) == TOW_ERR_TIMEOUT);
+    const uint32_t left = indexes_left();
+    memcpy(first, gateway.request, sizeof first);
+    gateway.otherwise = CHANGED;
+    tow_sensor_retry_start(&sensor);
+    CHECK(tow_task_finish(&sensor.task) == TOW_OK && indexes_left() == left);
+    CHECK(memcmp(first + HEADER_AND_TOKEN, gateway.request + HEADER_AND_TOKEN,
+                 gateway.request_size - HEADER_AND_TOKEN) == 0);
+    CHECK(tow_sensor_retry_start(&sensor) == TOW_ERR_STATE);
+}
+
+static void test_bad_input_spends_no_index(void) {
+    static const uint8_t large[sizeof buffer];
+    const tow_reading too_large = {"t", {large, sizeof large}, 42, 0, 0};
+    const tow_reading bad_topic = {"t?x", {nonce, 1}, 42, 0, 0};
+    const tow_reading bad_format = {"t", {nonce, 1}, 128, 0, 0};
+    start_sensor();
+    const uint32_t left = indexes_left();
+    CHECK(tow_sensor_publish(&sensor, &too_large) == TOW_ERR_BUFFER);
+    CHECK(tow_sensor_publish(&sensor, &bad_topic) == TOW_ERR_TOPIC);
+    CHECK(tow_sensor_publish(&sensor, &bad_format) == TOW_ERR_ARGUMENT);
+    for (size_t size = 15; size <= 17; size += 2) {
+        script_add(&gateway, CHANGED, nonce, size);
+        tow_sensor_register_start(&sensor);
+        CHECK(tow_task_finish(&sensor.task) == TOW_ERR_PROTOCOL);
+    }
+    CHECK(indexes_left() == left);
+}
+
+void run_tests(void) {
+    for (uint32_t i = 0; i < 3; i++) {
+        semecs_key_make(keys[i], i + 1, 1024);
+    }
+    test_first_boot_survives_any_cut();
+    test_key_is_replaced_only_by_a_reset();
+    test_keyring_survives_any_cut(1);
+    test_keyring_survives_any_cut(0);
+    test_refusals_burn_little(CHANGED);
+    test_refusals_burn_little(FORBIDDEN);
+    test_recovery_runs_once();
+    test_retry_repeats_the_bytes();
+    test_bad_input_spends_no_index();
+}
