@@ -52,7 +52,7 @@ typedef struct tow_signer {
     struct tow_signer *endorser; /* of an endorsed key; NULL for a successor */
     tow_piece endorsement;       /* the payload for the endorser to sign, or else an envelope */
     uint32_t generation;
-    uint8_t head_room, tail_room;
+    uint8_t head_room, tail_room, is_unused;
 } tow_signer;
 
 /* Points `payload` at the part of `buffer` where this signer wants the payload written. */

@@ -1,8 +1,8 @@
 /*
  * A sensor that publishes signed readings through an untrusted gateway (docs/sensor-firmware.md).
  *
- * Set it up and publish, after a deep sleep as at the first boot: it registers when the gateway
- * asks for that. Between tasks nothing listens, and the power may go at any moment.
+ * Set it up and publish, after a deep sleep as at the first boot: it registers when it must.
+ * Between tasks nothing listens, and the power may go at any moment.
  *
  * Each start function begins a task (tow/task.h), which ends as a CoAP exchange does or with the
  * signer's error. After TOW_ERR_REFUSED, the CoAP client's `code` says why. No answer is
@@ -76,7 +76,7 @@ void tow_sensor_init(tow_sensor *sensor, tow_coap *coap, const tow_transport *ga
 /* The signer's `sequence` then numbers the reading. */
 tow_status tow_sensor_publish_start(tow_sensor *sensor, const tow_reading *reading);
 
-/* Needed only before unconfirmed readings or letters, or to change what is registered. */
+/* Needed only to get letters before the first reading, or to change what is registered. */
 tow_status tow_sensor_register_start(tow_sensor *sensor);
 
 /* Has the gateway take the keyring's new key. Publishing does so too, but spends two indexes. */

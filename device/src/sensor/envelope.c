@@ -51,6 +51,7 @@ tow_status tow_envelope_start(tow_signer *signer, const tow_message *message,
     } else if (message->subject.size > TOW_MAX_SUBJECT_SIZE) {
         status = TOW_ERR_ARGUMENT;
     } else if (!payload->overflowed) {
+        signer->is_unused = 0;
         status = signer->start(signer, message, payload->data, payload->size);
     }
     return status == TOW_PENDING ? status : tow_task_refuse(&signer->task, status);

@@ -121,6 +121,7 @@ tow_status tow_cose_signer_init(tow_cose_signer *signer, const tow_outside_key *
     tow_identity_of(signer->signer.identity, &key->public_key, extra);
     signer->signer.key = key->public_key;
     signer->signer.start = start;
+    signer->signer.is_unused = tow_counter_next(counter) == 0;
     signer->signer.head_room = TOW_COSE_SIGNED_HEAD_SIZE;
     signer->signer.tail_room = SIGNATURE_ITEM_SIZE;
     signer->key = key;

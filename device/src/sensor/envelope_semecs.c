@@ -59,6 +59,7 @@ tow_status tow_semecs_signer_load(tow_semecs_signer *signer, const tow_storage *
     tow_wipe(key, sizeof key);
     if (status == TOW_OK) {
         signer->signer.start = start;
+        signer->signer.is_unused = tow_counter_next(&signer->semecs.counter) == 0;
         signer->signer.head_room = HEAD_ROOM;
         signer->signer.tail_room = TOW_CONTEXT_SIZE(TOW_MAX_SUBJECT_SIZE);
     }

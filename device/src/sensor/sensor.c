@@ -145,7 +145,10 @@ tow_status tow_sensor_publish_start(tow_sensor *sensor, const tow_reading *readi
     memory->unconfirmed = (uint8_t)(unconfirmed ? memory->unconfirmed + 1 : 0);
     sensor->savings = TOW_COAP_ECHO_IF_ASKED | (unconfirmed ? TOW_COAP_UNCONFIRMED : 0);
     sensor->reading = reading;
-    return begin(sensor, TOW_STAGE_READING);
+    /* No gateway can know an identity that has never signed, and trying would leave a gap. */
+    const tow_signer *signer = sensor->signer;
+    sensor->resynchronised = signer != NULL && signer->is_unused && signer->generation == 0;
+    return begin(sensor, sensor->resynchronised ? TOW_STAGE_NONCE : TOW_STAGE_READING);
 }
 
 tow_status tow_sensor_publish(tow_sensor *sensor, const tow_reading *reading) {
