@@ -1,0 +1,3 @@
+$(BENCH_INPUTS)/written: $(wildcard reading/*.go)
+
+$(call bench_case,sensor-publish,$(BENCH_CORES) atmega328p,sensor_publish.c,sensor)

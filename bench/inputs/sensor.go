@@ -1,0 +1,47 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/plgd-dev/go-coap/v3/message"
+	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/coap/coaptest"
+	"towrope/reading"
+	"towrope/semecs"
+)
+
+func init() { sets["sensor"] = sensorSet }
+
+// The datagram is the one that the device must send for 21.5 degrees, if each random byte is 0x5a.
+func sensorSet() (set, error) {
+	const topic, decimalFraction = "temperature", 4
+	key, _, err := semecs.GenerateKey(seeded("sensor key"), 1024, io.Discard)
+	if err != nil {
+		return nil, err
+	}
+	pack, err := cbor.Marshal([]struct {
+		Name  string   `cbor:"0,keyasint"`
+		Unit  string   `cbor:"1,keyasint"`
+		Value cbor.Tag `cbor:"2,keyasint"`
+	}{{topic, "Cel", cbor.Tag{Number: decimalFraction, Content: []int{-1, 215}}}})
+	if err != nil {
+		return nil, err
+	}
+	id := reading.Identity(key.Identity())
+	envelope, err := reading.SignSEMECS(key, reading.Message{
+		Context: reading.Context{Purpose: reading.PurposeReading, Identity: id, Subject: topic},
+		Content: reading.Content{Format: reading.FormatSenMLCBOR, Payload: pack},
+	})
+	if err != nil {
+		return nil, err
+	}
+	datagram, err := coaptest.Encode(message.Message{
+		Type: message.Confirmable, Code: codes.PUT, MessageID: 0x5a5b, Token: bytes.Repeat([]byte{0x5a}, 4), Payload: envelope,
+		Options: message.Options{{ID: message.URIPath, Value: []byte(id.Short())}, {ID: message.URIPath, Value: []byte(topic)}},
+	})
+	return set{"setup_key": key.Bytes(), "topic": slices.Concat([]byte(topic), []byte{0}), "flash_datagram": datagram}, err
+}
