@@ -59,9 +59,9 @@ func start(t *testing.T, cmd *exec.Cmd) func(pattern string) string {
 }
 
 // relay connects a line to a gateway. The function it returns checks the board's reports, and stops it.
-func relay(t *testing.T, line string, gatewayFlags ...string) func(reports ...string) {
+func relay(t *testing.T, line, gateway string) func(reports ...string) {
 	t.Helper()
-	cmd := command(t, harness.Built(t, "towrope"), "relay", "--line", line, "--helper", harness.Gateway(t, gatewayFlags...).CoAP)
+	cmd := command(t, harness.Built(t, "towrope"), "relay", "--line", line, "--helper", gateway)
 	await := start(t, cmd)
 	await(`(relaying)`)
 	return func(reports ...string) {
@@ -79,15 +79,15 @@ func relay(t *testing.T, line string, gatewayFlags ...string) func(reports ...st
 func TestMicrobitOverASerialDevice(t *testing.T) {
 	await := start(t, command(t, "qemu-system-arm", "-M", "microbit", "-display", "none", "-monitor", "none",
 		"-serial", "pty", "-kernel", harness.Built(t, "examples/microbit.elf")))
-	relay(t, await(`redirected to (\S+)`))(verified, hintRejected)
+	relay(t, await(`redirected to (\S+)`), harness.Gateway(t).CoAP)(verified, hintRejected)
 }
 
 // runUno returns how many bytes of RAM the firmware left untouched.
-func runUno(t *testing.T, eeprom []byte, reports ...string) int {
+func runUno(t *testing.T, image, gateway string, eeprom []byte, reports ...string) int {
 	t.Helper()
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	harness.Check(t, err)
-	expect := relay(t, "tcp:"+listener.Addr().String())
+	expect := relay(t, "tcp:"+listener.Addr().String(), gateway)
 	connection, err := listener.AcceptTCP()
 	harness.Check(t, err)
 	harness.Check(t, listener.Close())
@@ -96,7 +96,7 @@ func runUno(t *testing.T, eeprom []byte, reports ...string) int {
 	harness.Check(t, connection.Close())
 
 	var summary bytes.Buffer
-	uno := command(t, harness.Built(t, "examples/run-uno"), harness.Built(t, "examples/uno.bin"),
+	uno := command(t, harness.Built(t, "examples/run-uno"), harness.Built(t, image),
 		harness.File(t, "eeprom", eeprom))
 	uno.Stdin, uno.Stdout, uno.Stderr = line, line, &summary
 	harness.Check(t, uno.Start())
@@ -112,7 +112,7 @@ func runUno(t *testing.T, eeprom []byte, reports ...string) int {
 
 func TestUnoOverTCP(t *testing.T) {
 	seed := sha256.Sum256([]byte(t.Name()))
-	untouched := runUno(t, seed[:], verified, hintRejected)
+	untouched := runUno(t, "examples/uno.bin", harness.Gateway(t).CoAP, seed[:], verified, hintRejected)
 	t.Logf("%d of 2048 bytes of RAM were never touched", untouched)
 	if untouched < 32 {
 		t.Error("the stack came too near the variables")
@@ -120,7 +120,7 @@ func TestUnoOverTCP(t *testing.T) {
 }
 
 func TestUnoRefusesABlankSeed(t *testing.T) {
-	runUno(t, bytes.Repeat([]byte{0xFF}, 32), noRandomness)
+	runUno(t, "examples/uno.bin", harness.Gateway(t).CoAP, bytes.Repeat([]byte{0xFF}, 32), noRandomness)
 }
 
 func TestWitnessFirmwareLinksNoFullSizeArithmetic(t *testing.T) {

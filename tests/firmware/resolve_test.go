@@ -39,7 +39,7 @@ func TestMicrobitResolvesAName(t *testing.T) {
 			settings := settingsPage(t, c.writtenAt, zones[0].KSKs[0].Public.ToDS(dns.SHA256))
 			await := start(t, command(t, "qemu-system-arm", "-M", "microbit", "-display", "none", "-monitor", "none", "-serial", "pty",
 				"-kernel", harness.Built(t, "examples/microbit-resolve.elf"), "-device", "loader,addr=0x3FC00,force-raw=on,file="+settings))
-			relay(t, await(`redirected to (\S+)`), "--upstream", upstream)(c.report)
+			relay(t, await(`redirected to (\S+)`), harness.Gateway(t, "--upstream", upstream).CoAP)(c.report)
 		})
 	}
 }

@@ -75,6 +75,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     chip->frequency = CYCLES_PER_MS * 1000;
+    chip->avcc = 5000; /* millivolts */
     chip->codeend = load(chip->flash, chip->flashend + 1, arguments[1]);
     uint8_t contents[EEPROM_SIZE];
     avr_eeprom_desc_t eeprom = {.ee = contents};

@@ -1,0 +1,10 @@
+/* Including this makes Arduino find the library. Any other <tow/...> header may follow. */
+#ifndef TOWROPE_H
+#define TOWROPE_H
+
+#include <tow/senml.h>
+#include <tow/sensor.h>
+#include <tow/slip.h>
+#include <tow/storage.h>
+
+#endif
