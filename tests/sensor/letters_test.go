@@ -1,0 +1,82 @@
+package sensor_test
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"towrope/tests/harness"
+)
+
+func expectNoCommand(t *testing.T, output string) {
+	t.Helper()
+	if output != "" {
+		t.Errorf("the sensor printed %q", output)
+	}
+}
+
+func TestPairingCommandsAndDelivery(t *testing.T) {
+	s := newSite(t)
+	key, server := newServer(t)
+	s.admin("add", server)
+	d := s.enrolled("p256", "--extra", "valve")
+	harness.Expect(t, d.at(s.address, "--register", "--pair", "1234"), 1, "no letter")
+	s.app("pair", "--key", key, "--code", "4321", d.identity)
+	harness.Expect(t, d.at(s.address, "--pair", "1234"), 1, "pairing code is wrong")
+	s.app("pair", "--key", key, "--code", "1234", d.identity)
+	harness.Expect(t, d.at(s.address, "--pair", "1234"), 0, "paired "+server)
+	harness.Expect(t, d.at(s.address, "--pair", "1234"), 2, "has a server already")
+	harness.Expect(t, d.run("--server", d.identity), 2, "another --server")
+
+	long := strings.Repeat("z", 4096)
+	s.app("command", "--key", key, d.identity, "open\nvalve")
+	s.app("command", "--key", key, d.identity, long)
+	l := tap(t, s.address)
+	result := d.at(l.address(), "--commands", "--block-size", "64")
+	harness.Expect(t, result, 0, "command "+server, ` open\x0avalve`, long)
+	if !slices.ContainsFunc(l.requests(), func(request []byte) bool { return bytes.Contains(request, []byte("hint")) }) {
+		t.Error("it did not fetch hints")
+	}
+	expectNoCommand(t, line(t, d.at(s.address, "--commands")))
+
+	for _, sequence := range []string{"4294967296", "8589934592"} {
+		name := filepath.Join(t.TempDir(), "fresh")
+		s.app("deliver", "--key", key, "--count", "64", "-o", name, d.identity)
+		s.admin("table", name+".table")
+		harness.Expect(t, d.at(s.address, "--commands", "--publish", "t 1"), 0, "installed", "published t "+sequence)
+	}
+	if messages := history(t, s.address, d.identity); len(messages) != 3 {
+		t.Errorf("the history is %+v", messages)
+	}
+}
+
+func TestTimeAndExpiry(t *testing.T) {
+	timeKey, clock := newServer(t)
+	key, server := newServer(t)
+	s := newSite(t, "--time-key", timeKey)
+	s.admin("add", server)
+	for _, kind := range []string{"ed25519", "semecs"} {
+		d := s.enrolled(kind)
+		harness.Expect(t, d.at(s.address, "--register", "--server", strings.ToLower(server), "--time"), 1, "not one that this device obeys")
+		s.app("command", "--key", key, "--expires", "1h", d.identity, "first")
+		harness.Expect(t, d.at(s.address, "--commands"), 1, "does not know the time")
+		s.app("command", "--key", key, "--expires", "1h", d.identity, "second")
+		harness.Expect(t, d.at(s.address, "--time-source", clock, "--time", "--commands", "--publish", "t 1"), 0, "time ", "second")
+		if last := history(t, s.address, d.identity)[1]; last.Time == 0 {
+			t.Errorf("%s: the reading has no time", kind)
+		}
+	}
+}
+
+func TestOneMemberCommandsAnother(t *testing.T) {
+	s := newSite(t)
+	lamp, button := s.enrolled("semecs"), s.enrolled("p256", "--extra", "button")
+	members := filepath.Join(t.TempDir(), "kit")
+	line(t, harness.Towrope(t, "group", lamp.identity, button.identity, "-o", members))
+	harness.Expect(t, lamp.at(s.address, "--group", members, "--register"), 0)
+	harness.Expect(t, button.at(s.address, "--group", members, "--register", "--send", lamp.identity+" light on"), 0)
+	harness.Expect(t, lamp.at(s.address, "--group", members, "--commands"), 0, "command "+button.identity+" 1 light on\n")
+	expectNoCommand(t, line(t, lamp.at(s.address, "--group", members, "--commands")))
+}
