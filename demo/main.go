@@ -25,6 +25,7 @@ var chapters = []struct {
 	{"When help fails", fallBack},
 	{"DNSSEC on the device", validateDNS},
 	{"The same for ECDSA", verifyECDSA},
+	{"A sensor, and a broker that nobody trusts", publishReadings},
 }
 
 func main() {

@@ -43,9 +43,22 @@ type outcome struct {
 func verified(mode string) outcome { return outcome{0, "verified (" + mode + ")"} }
 func refused(mode string) outcome  { return outcome{1, "not verified (" + mode + ")"} }
 
-// run runs one of the built programs quietly. No word of the command may hold a space.
+// split cuts a command at its spaces, but for those in single quotes.
+func split(command string) []string {
+	var words []string
+	for i, part := range strings.Split(command, "'") {
+		if i%2 == 1 {
+			words = append(words, part)
+		} else {
+			words = append(words, strings.Fields(part)...)
+		}
+	}
+	return words
+}
+
+// run runs one of the built programs quietly.
 func (s *stage) run(ctx context.Context, command string, want outcome) (rig.Result, error) {
-	words := strings.Fields(command)
+	words := split(command)
 	result, err := rig.Run(ctx, nil, filepath.Join(s.build, words[0]), words[1:]...)
 	if err == nil && (result.Exit != want.exit || !strings.Contains(result.Output(), want.phrase)) {
 		err = fmt.Errorf("`%s` should exit with %d and print %q, but exited with %d:\n%s",
