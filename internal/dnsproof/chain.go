@@ -81,7 +81,7 @@ func Find(ctx context.Context, source Source, question Question, device Device, 
 	for f.tolerance = range tolerances {
 		chain, err := f.chain(ctx, question)
 		if f.work > maxWork {
-			return nil, fmt.Errorf("%w: too many colliding keys, wrong signatures or NSEC3 hashes", ErrTooMuchWork)
+			return nil, fmt.Errorf("%w: too many colliding keys, wrong signatures, denials or NSEC3 hashes", ErrTooMuchWork)
 		}
 		if err == nil {
 			chain.Flaw, chain.TTL = flaw, chain.shortestTTL()

@@ -143,6 +143,10 @@ func (a *argument) lacksType(name dnssec.Name) *evidence {
 
 // find returns a signed denial that shows something about a name.
 func (a *argument) find(name dnssec.Name, shows func(d *dnssec.Denial, position string) bool) *evidence {
+	// Only the operator's own zone files have more than MaxDenials.
+	if !a.spend(min(len(a.denials), dnssec.MaxDenials)) {
+		return nil
+	}
 	key := positionKey{a.hashing, name}
 	position, known := a.positions[key]
 	if !known {

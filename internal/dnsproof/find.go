@@ -199,6 +199,9 @@ type placedDS struct {
 func (f *finder) enterChild(ctx context.Context, step *Step, usable []placedDS) (*zone, error) {
 	places := map[*dnssec.Key]int{}
 	child, err := f.enter(ctx, step.Signed.Set.Owner, "its DS records", func(key *dnssec.Key) int {
+		if !f.spend(len(usable) / comparisonWork) {
+			return 0
+		}
 		for _, ds := range usable {
 			if ds.Names(key) && f.spend(digestWork) && ds.Matches(key) {
 				places[key] = ds.place

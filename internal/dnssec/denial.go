@@ -11,6 +11,9 @@ import (
 
 const optOutFlag = 1
 
+// MaxDenials is more than an honest response has: one for each alias from a wildcard, and three at the end.
+const MaxDenials = 64
+
 // Denial is one NSEC or NSEC3 record. It lists the types at one name, and spans the gap to the next.
 type Denial struct {
 	*Set

@@ -98,12 +98,12 @@ func (n Name) Redirect(owner, target Name) (Name, bool) {
 // Compare orders names canonically (RFC 4034 section 6.1).
 func (n Name) Compare(other Name) int {
 	ours, theirs := n.Labels(), other.Labels()
-	for depth := 1; depth <= min(ours, theirs); depth++ {
-		if order := strings.Compare(n.Ancestor(depth).firstLabel(), other.Ancestor(depth).firstLabel()); order != 0 {
-			return order
-		}
+	order, shared := cmp.Compare(ours, theirs), min(ours, theirs)
+	// Of the labels that differ, the last decides.
+	for n, other = n.Ancestor(shared), other.Ancestor(shared); n != Root; n, other = n.parent(), other.parent() {
+		order = cmp.Or(strings.Compare(n.firstLabel(), other.firstLabel()), order)
 	}
-	return cmp.Compare(ours, theirs)
+	return order
 }
 
 func (n Name) parent() Name       { return n[1+n[0]:] }

@@ -78,6 +78,7 @@ func (h Hierarchy) Resolve(request *dns.Msg) *dns.Msg {
 	for i := 0; i < maxAliases && name != ""; i++ {
 		name = strings.ToLower(h.zoneOf(name, rrtype).answer(response, name, rrtype))
 	}
+	response.Ns = dns.Dedup(response.Ns, nil)
 	return response
 }
 

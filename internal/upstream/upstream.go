@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -27,6 +28,9 @@ const (
 	// attemptsPerTimeout paces the attempts: one starts when the last has failed or is slow.
 	attemptsPerTimeout = 5
 )
+
+// ErrOversized means that a response holds more than any proof needs.
+var ErrOversized = fmt.Errorf("the upstream's response has over %d NSEC or NSEC3 records, or over %d bytes uncompressed", dnssec.MaxDenials, dns.MaxMsgSize)
 
 // Pool is a list of resolvers, of which it stays with the one that last answered.
 type Pool struct {
@@ -89,7 +93,23 @@ func Records(response *dns.Msg) (*dnssec.Records, error) {
 	if !Settles(response) {
 		return nil, fmt.Errorf("the upstream answered %s; is it a recursive resolver that serves this machine?", dns.RcodeToString[response.Rcode])
 	}
+	if isOversized(slices.Concat(response.Answer, response.Ns)) {
+		return nil, ErrOversized
+	}
 	return dnssec.NewRecords(response.Answer, response.Ns)
+}
+
+// isOversized bounds what a hostile zone can make one look-up cost. Compressed names would let a
+// message stand for a megabyte.
+func isOversized(records []dns.RR) bool {
+	size, denials := 0, 0
+	for _, record := range records {
+		size += dns.Len(record)
+		if rrtype := record.Header().Rrtype; rrtype == dns.TypeNSEC || rrtype == dns.TypeNSEC3 {
+			denials++
+		}
+	}
+	return size > dns.MaxMsgSize || denials > dnssec.MaxDenials
 }
 
 // Settles reports whether a response is about the name, and not about the resolver's troubles.

@@ -1,0 +1,73 @@
+package dnsproof_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/miekg/dns"
+
+	"towrope/internal/dnsproof"
+	"towrope/internal/dnssec"
+	"towrope/internal/toydns"
+	"towrope/internal/upstream"
+)
+
+// stuffed gives the same records for every name below example.com.
+type stuffed struct {
+	resolving
+	records []dns.RR
+}
+
+func (s stuffed) Lookup(ctx context.Context, q dnsproof.Question) (*dnssec.Records, error) {
+	if q.Name.Labels() <= 2 {
+		return s.resolving.Lookup(ctx, q)
+	}
+	return upstream.Records(&dns.Msg{MsgHdr: dns.MsgHdr{RecursionAvailable: true}, Ns: s.records})
+}
+
+// uselessDenials share all but one label with the name, so that each comparison is as slow as can be.
+func uselessDenials(name string, count int) (records []dns.RR) {
+	for i := range count {
+		records = append(records,
+			must(dns.NewRR(fmt.Sprintf("z%d.%s NSEC example.com. A", i, name))),
+			must(dns.NewRR(fmt.Sprintf("z%d.%s RRSIG NSEC 13 3 60 20300101000000 20200101000000 1 example.com. AAAA", i, name))))
+	}
+	return records
+}
+
+func TestAHostileZoneCostsBoundedWork(t *testing.T) {
+	h, deep := resolving(world(toydns.NSEC)), strings.Repeat("a.", 110)+"example.com."
+	search := func(records []dns.RR) error {
+		_, err := dnsproof.Find(t.Context(), stuffed{h, records}, question("a."+deep+" A"), dnsproof.DefaultDevice(), now)
+		return err
+	}
+	if err := search(uselessDenials(deep, dnssec.MaxDenials)); !errors.Is(err, dnsproof.ErrTooMuchWork) {
+		t.Errorf("denials at every depth: %v", err)
+	}
+	var addresses []dns.RR
+	for i := range 300 {
+		addresses = append(addresses, must(dns.NewRR(fmt.Sprintf("%s AAAA ::%d", deep, i))))
+	}
+	for name, records := range map[string][]dns.RR{
+		"too many denials": uselessDenials("example.com.", dnssec.MaxDenials+1), "too many bytes": addresses,
+	} {
+		if err := search(records); !errors.Is(err, upstream.ErrOversized) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestKeysTimesDSRecordsAreBounded(t *testing.T) {
+	h := world(toydns.NSEC)
+	for i := range 1500 {
+		h[1].Text += fmt.Sprintf("example DS %d 8 2 00\n", i)
+		h[2].Text += fmt.Sprintf("@ DNSKEY 256 3 13 %04d\n", i)
+	}
+	check(h.Sign(now))
+	if _, err := dnsproof.Find(t.Context(), fixed(h), question("www.example.com A"), dnsproof.DefaultDevice(), now); !errors.Is(err, dnsproof.ErrTooMuchWork) {
+		t.Errorf("got %v", err)
+	}
+}
