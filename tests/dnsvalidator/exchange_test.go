@@ -11,6 +11,7 @@ import (
 	"math/big"
 	"net"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -135,7 +136,7 @@ func TestHintsAndModes(t *testing.T) {
 		with("proof", good).prove(cold).with("modes", 0xFF).prove(cold).expect(t, "OK", "MODE", "MODE")
 }
 
-// serve answers DNS over CoAP on loopback with the proof that `prove` gives.
+// serve answers DNS over CoAP on loopback with the proof that `prove` gives, or refuses if it gives none.
 func serve(t *testing.T, prove func(dnsproof.Device) []byte) string {
 	t.Helper()
 	server := must(coap.NewServer(coap.Config{
@@ -144,7 +145,10 @@ func serve(t *testing.T, prove func(dnsproof.Device) []byte) string {
 			Path: "/dns", Method: codes.Code(5), Format: 553, MaxBody: 1024, MaxPending: 2,
 			Handle: func(_ context.Context, request *coap.Request) coap.Response {
 				query, device := parseQuery(request.Body)
-				return coap.Response{Code: codes.Content, Body: response(query, prove(device), nil)}
+				if data := prove(device); data != nil {
+					return coap.Response{Code: codes.Content, Body: response(query, data, nil)}
+				}
+				return coap.Refusal(codes.Forbidden, "not served")
 			},
 		}},
 	}))
@@ -179,6 +183,34 @@ func TestResolver(t *testing.T) {
 	}
 	if coldSize, warmSize := sizes[0].Load(), sizes[1].Load(); warmSize == 0 || warmSize > coldSize/2 {
 		t.Errorf("the proof had %d bytes cold and %d warm", coldSize, warmSize)
+	}
+}
+
+func TestFailover(t *testing.T) {
+	t.Parallel()
+	var lies atomic.Int64
+	giving := func(data []byte) string { return serve(t, func(dnsproof.Device) []byte { return data }) }
+	honest, refusing := giving(proof(cold)), giving(nil)
+	denying := giving(proof(toExample, nsec(3, "www", "x", "TXT"), nodata))
+	wasteful := giving(proof(toExample, slices.Repeat(steps{nsec(2, "a", "b", "A")}, 8)))
+	lying := serve(t, func(dnsproof.Device) []byte {
+		lies.Add(1)
+		return proof(toExample, address.forged(), secure)
+	})
+	s := askingWWW.with("budget", 9*128)
+	for _, gateways := range [][]string{
+		{refusing, lying, wasteful, honest},
+		{lying, lying, lying, honest},     // the last is remembered
+		{denying, lying, lying, refusing}, // the list wraps, and a denial ends the search
+		{refusing, lying, wasteful, refusing},
+		{refusing, refusing},
+		{},
+	} {
+		s = s.with("resolve", strings.Join(gateways, " "))
+	}
+	s.expect(t, "OK", "OK", "DNS_NODATA", "SIGNATURE", "REFUSED", "ARGUMENT")
+	if lies.Load() != 2 {
+		t.Errorf("the lying gateway was asked %d times, want 2", lies.Load())
 	}
 }
 

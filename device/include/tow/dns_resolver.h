@@ -22,15 +22,24 @@ typedef struct {
     size_t query_size;
 } tow_dns_gateway;
 
+/* Gateways that stand in for each other. They may share a CoAP client and a query buffer. */
+typedef struct {
+    const tow_dns_gateway *each;
+    uint8_t count;
+    uint8_t current; /* the index of the one that last proved a verdict, which is asked first */
+} tow_dns_gateways;
+
 typedef struct {
     tow_task task;
     tow_dns dns;     /* read its verdict and records once the task has ended */
     tow_status help; /* why the hints failed; TOW_OK if they did not */
     /* Private. */
     const tow_dns_gateway *gateway;
+    tow_dns_gateways *gateways;
     tow_coap_request request;
     tow_piece query, unread;
-    uint8_t received;
+    uint8_t received, asked;
+    int8_t failure;
 } tow_dns_resolver;
 
 tow_status tow_dns_resolve_start(tow_dns_resolver *resolver, const tow_dns_config *config,
@@ -39,6 +48,16 @@ tow_status tow_dns_resolve_start(tow_dns_resolver *resolver, const tow_dns_confi
 /* The same in one blocking call. */
 tow_status tow_dns_resolve(tow_dns_resolver *resolver, const tow_dns_config *config,
                            const tow_dns_question *question, const tow_dns_gateway *gateway);
+
+/*
+ * Asks the gateways in turn until one proves a verdict. Each gets the CoAP client's whole deadline
+ * and a budget of its own, so that one cannot use up another's. If all fail, the result is the
+ * first error that is not the network's, or else the last.
+ */
+tow_status tow_dns_resolve_any_start(tow_dns_resolver *resolver, const tow_dns_config *config,
+                                     const tow_dns_question *question, tow_dns_gateways *gateways);
+tow_status tow_dns_resolve_any(tow_dns_resolver *resolver, const tow_dns_config *config,
+                               const tow_dns_question *question, tow_dns_gateways *gateways);
 
 #ifdef __cplusplus
 }

@@ -110,3 +110,60 @@ tow_status tow_dns_resolve(tow_dns_resolver *resolver, const tow_dns_config *con
     tow_dns_resolve_start(resolver, config, question, gateway);
     return tow_task_finish(&resolver->task);
 }
+
+static uint8_t candidate(const tow_dns_resolver *resolver) {
+    const tow_dns_gateways *gateways = resolver->gateways;
+    return (uint8_t)(((unsigned)gateways->current + resolver->asked) % gateways->count);
+}
+
+static tow_status step_any(tow_task *task);
+
+static tow_status ask_candidate(tow_dns_resolver *resolver, const tow_dns_config *config,
+                                const tow_dns_question *question) {
+    tow_status status = tow_dns_resolve_start(resolver, config, question,
+                                              &resolver->gateways->each[candidate(resolver)]);
+    resolver->task.step = step_any;
+    return status;
+}
+
+static int is_network_error(tow_status status) {
+    return status <= TOW_ERR_TRANSPORT && status >= TOW_ERR_NO_HELPER;
+}
+
+/* A hostile gateway can bring about any error, even TOW_ERR_BUFFER, so none ends the search. */
+static tow_status step_any(tow_task *task) {
+    tow_dns_resolver *resolver = (tow_dns_resolver *)task;
+    tow_status status = step(task);
+    if (status == TOW_PENDING) {
+        return status;
+    }
+    if (tow_dns_get_verdict(&resolver->dns) != TOW_DNS_BOGUS) {
+        resolver->gateways->current = candidate(resolver);
+        return status;
+    }
+    if (is_network_error((tow_status)resolver->failure)) {
+        resolver->failure = (int8_t)status;
+    }
+    if (++resolver->asked == resolver->gateways->count) {
+        return (tow_status)resolver->failure;
+    }
+    wipe(task);
+    return ask_candidate(resolver, resolver->dns.config, resolver->dns.question);
+}
+
+tow_status tow_dns_resolve_any_start(tow_dns_resolver *resolver, const tow_dns_config *config,
+                                     const tow_dns_question *question, tow_dns_gateways *gateways) {
+    if (gateways == NULL || gateways->each == NULL || gateways->count == 0) {
+        return tow_dns_resolve_start(resolver, config, question, NULL);
+    }
+    resolver->gateways = gateways;
+    resolver->asked = 0;
+    resolver->failure = TOW_ERR_NO_HELPER;
+    return ask_candidate(resolver, config, question);
+}
+
+tow_status tow_dns_resolve_any(tow_dns_resolver *resolver, const tow_dns_config *config,
+                               const tow_dns_question *question, tow_dns_gateways *gateways) {
+    tow_dns_resolve_any_start(resolver, config, question, gateways);
+    return tow_task_finish(&resolver->task);
+}

@@ -13,6 +13,7 @@
 #include <tow/dns_resolver.h>
 
 #define MAX_ANCHORS 4
+#define MAX_GATEWAYS 4
 #define QUERY_ID 0x1234
 
 static tow_dns_config config;
@@ -101,21 +102,32 @@ static void validate_chain(const uint8_t *bytes, size_t size) {
     report(&chain.dns, tow_task_finish(&chain.dns.task), TOW_OK);
 }
 
-static void resolve(const char *peer) {
-    uint8_t buffer[TOW_COAP_BUFFER_SIZE(256)];
-    udp_socket udp;
-    tow_coap coap;
+/* The peers are separated by spaces. With more than one, it fails over. */
+static void resolve(char *peers) {
+    static tow_dns_gateway each[MAX_GATEWAYS];
+    static tow_dns_gateways gateways = {each, 0, 0};
+    static udp_socket sockets[MAX_GATEWAYS];
+    static tow_transport transports[MAX_GATEWAYS];
+    static tow_coap coap;
+    static uint8_t buffer[TOW_COAP_BUFFER_SIZE(256)];
     tow_dns_resolver resolver;
-    udp_connect(&udp, 1, peer, "5683");
-    tow_transport transport = udp_transport(&udp);
-    tow_dns_gateway gateway = {&coap, &transport, query, TOW_DNS_QUERY_SIZE(strlen(name))};
+    gateways.count = 0;
+    for (char *peer = strtok(peers, " "); peer != NULL; peer = strtok(NULL, " ")) {
+        uint8_t i = gateways.count++;
+        require(i < MAX_GATEWAYS, "too many gateways");
+        udp_connect(&sockets[i], 1, peer, "5683");
+        transports[i] = udp_transport(&sockets[i]);
+        each[i] = (tow_dns_gateway){&coap, &transports[i], query, TOW_DNS_QUERY_SIZE(strlen(name))};
+    }
     require(tow_coap_init(&coap, buffer, sizeof buffer, &system_clock, &system_random) == TOW_OK,
             "no CoAP client");
-    tow_status status = tow_dns_resolve(&resolver, &config, &question, &gateway);
+    tow_status status = gateways.count == 1
+                            ? tow_dns_resolve(&resolver, &config, &question, each)
+                            : tow_dns_resolve_any(&resolver, &config, &question, &gateways);
     report(&resolver.dns, status, resolver.help);
 }
 
-static int validate(const char *word, const char *value) {
+static int validate(const char *word, char *value) {
     int is_chain = strcmp(word, "chain") == 0;
     int is_response = strcmp(word, "response") == 0;
     int is_resolve = strcmp(word, "resolve") == 0;
@@ -217,7 +229,7 @@ static void set_number(const char *word, unsigned long value) {
     }
 }
 
-static void obey(const char *word, const char *value) {
+static void obey(const char *word, char *value) {
     if (strcmp(word, "name") == 0) {
         snprintf(name, sizeof name, "%s", value);
     } else if (strcmp(word, "anchor") == 0) {
