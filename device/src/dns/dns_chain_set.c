@@ -139,11 +139,13 @@ tow_status tow_dns_chain_count_record(tow_dns_chain *chain) {
 
 static int signs_data(const tow_dns_chain *chain, const tow_dns_record *key) {
     tow_dns_rrsig rrsig;
-    for (const uint8_t *place = chain->first; place != chain->end;
+    /* Worked out once, or this step would cost the key's size for every RRSIG. */
+    uint16_t tag = tow_dns_key_tag(key->data, key->size);
+    for (const uint8_t *place = chain->first; key->size > TOW_DNSKEY_KEY && place != chain->end;
          place = rrsig.record.data + rrsig.record.size) {
         if (tow_dns_chain_rrsig(chain, &rrsig, place) && !tow_dns_chain_signs_keys(chain, &rrsig) &&
-            tow_dns_chain_is_key(chain, key, rrsig.record.data[TOW_RRSIG_ALGORITHM],
-                                 rrsig.record.data + TOW_RRSIG_KEY_TAG)) {
+            rrsig.record.data[TOW_RRSIG_ALGORITHM] == key->data[TOW_DNSKEY_ALGORITHM] &&
+            tow_load16_be(rrsig.record.data + TOW_RRSIG_KEY_TAG) == tag) {
             return tow_dns_takes_algorithm(chain->dns.config, key->data[TOW_DNSKEY_ALGORITHM]);
         }
     }
