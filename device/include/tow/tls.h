@@ -68,6 +68,9 @@ typedef struct {
 /* Gives the next handshake the whole of wait_ms. */
 void tow_tls_begin(tow_tls *tls);
 
+/* Whether `hints` is in a format that this version reads. If not, it is passed over. */
+int tow_tls_has_hints(const tow_tls *tls);
+
 /*
  * The rest is for ports. Each function reports once, and gives TOW_OK, or TOW_TLS_DECLINED, on
  * which the port must run the stack's own code, or another error, on which it must fail.

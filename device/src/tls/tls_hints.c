@@ -10,7 +10,7 @@
 
 enum { HEADER_SIZE = 5, VERSION = 1, LABEL_SIZE = 8, ENTRY_HEAD_SIZE = LABEL_SIZE + 2 };
 
-static int has_header(const tow_tls *tls) {
+int tow_tls_has_hints(const tow_tls *tls) {
     const uint8_t *at = tls->hints;
     return at != NULL && tls->hints_size >= HEADER_SIZE && at[0] == 'T' && at[1] == 'W' &&
            at[2] == 'T' && at[3] == 'H' && at[4] == VERSION;
@@ -18,7 +18,7 @@ static int has_header(const tow_tls *tls) {
 
 int tow_tls_next_hint(tow_piece *hint, size_t *offset, const tow_tls *tls,
                       const tow_piece *signature) {
-    if (!has_header(tls) || signature->size < LABEL_SIZE) {
+    if (!tow_tls_has_hints(tls) || signature->size < LABEL_SIZE) {
         return 0;
     }
     const uint8_t *label = signature->data + (signature->size - LABEL_SIZE);

@@ -1,0 +1,31 @@
+/*
+ * libtow in a wolfSSL client (docs/tls.md), as a crypto callback device. wolfSSL must be built
+ * with WOLF_CRYPTO_CB.
+ *
+ * Its callback for RSA is the bare operation, without the digest. So libtow proves the
+ * exponentiation in `witness` mode, or does it unaided, and wolfSSL checks the padding.
+ * Encryption and private RSA keys are left to wolfSSL, and never reach a helper.
+ */
+#ifndef TOW_WOLFSSL_H
+#define TOW_WOLFSSL_H
+
+#ifndef WOLFSSL_USER_SETTINGS
+#include <wolfssl/options.h>
+#endif
+#include <tow/tls.h>
+#include <wolfssl/ssl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/*
+ * Sends the signatures and the P-256 key exchange of the connections that `context` makes from now
+ * on through `tls`. `device_id` is any that is not in use; wc_CryptoCb_UnRegisterDevice frees it.
+ */
+tow_status tow_wolfssl_attach(WOLFSSL_CTX *context, tow_tls *tls, int device_id);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
