@@ -13,10 +13,10 @@ TLS_CLIENTS += tow-tls-$1
 TLS_HEADERS_$1 := $(wildcard device/include/tow/*.h $(addsuffix *.h,$(dir $2)))
 $(BUILD)/tow-tls-$1: $2 $(TLS_SOURCES:%.c=$(BUILD)/host/%.o) $(BUILD)/libtow.a $$(TLS_HEADERS_$1) $5
 	@$(CC) $(TOW_CFLAGS) $(TLS_INCLUDES) $3 $(CFLAGS) $(LDFLAGS) $2 $$(filter %.o %/libtow.a,$$^) $4 -o $$@
-$(CHECKED)/tow-tls-$1: $2 $(TLS_SOURCES:%.c=$(CHECKED)/%.o) $(CHECKED)/tests/tls/driver/set_time.o \
+$(CHECKED)/tow-tls-$1: $2 $(TLS_SOURCES:%.c=$(CHECKED)/%.o) $(CHECKED)/tests/tls/driver/probes.o \
 		$(CHECKED)/libtow.a $$(TLS_HEADERS_$1) $5
 	@$(CC) $(TOW_CFLAGS) $(TLS_INCLUDES) $3 $(SANITIZE) $2 $$(filter %.o %/libtow.a,$$^) $4 \
-		-Wl,--wrap=time -o $$@
+		-Wl,--wrap=time,--wrap=tow_p256_ecdh_start -o $$@
 $(foreach source,$2,$(eval TIDY_FLAGS_$(source) := $3))
 $(patsubst %.c,$(LINTED)/%.passed,$2): | $5
 endef
@@ -56,7 +56,7 @@ $(eval $(call mbedtls_client,mbedtls,3,$(MBEDTLS3),$(MBEDTLS3_LIBRARIES), \
 $(eval $(call tls_client,bearssl,device/examples/tls/with_bearssl.c \
 	$(wildcard device/ports/bearssl/*.c),,-l:libbearssl.a))
 $(eval $(call tls_client,wolfssl,device/examples/tls/with_wolfssl.c \
-	device/ports/wolfssl/wolfssl_device.c,,-l:libwolfssl.a -lm -lpthread))
+	device/ports/wolfssl/wolfssl_device.c,-std=c11,-l:libwolfssl.a -lm -lpthread))
 
 .PHONY: tls
 tls:

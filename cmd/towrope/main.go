@@ -40,6 +40,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		keygenCommand(),
 		inspectCommand(),
 		hintCommand(),
+		tlsHintsCommand(),
 		exportCommand(),
 		semecsCommand(),
 		dnsCommand(),

@@ -84,8 +84,11 @@ static tow_status verify_ecdsa(mbedtls_svc_key_id_t id, size_t bits, const tow_r
 static tow_status verify(mbedtls_svc_key_id_t id, const psa_key_attributes_t *key,
                          psa_algorithm_t algorithm, const tow_rsa_claim *claim) {
     const psa_key_type_t type = psa_get_key_type(key);
-    if (claim->hash != TOW_SHA1 && claim->digest_size == tow_hash_size(claim->hash) &&
-        is_permitted(key, algorithm)) {
+    /* Mbed TLS itself asks for ECDSA without naming the hash. */
+    const int has_our_digest =
+        algorithm == PSA_ALG_ECDSA_ANY ||
+        (claim->hash != TOW_SHA1 && claim->digest_size == tow_hash_size(claim->hash));
+    if (has_our_digest && is_permitted(key, algorithm)) {
         if (PSA_KEY_TYPE_IS_RSA(type) &&
             (PSA_ALG_IS_RSA_PKCS1V15_SIGN(algorithm) || PSA_ALG_IS_RSA_PSS(algorithm))) {
             return verify_rsa(id, algorithm, *claim);

@@ -4,6 +4,11 @@
 #include <wolfssl/wolfcrypt/cryptocb.h>
 #include <wolfssl/wolfcrypt/error-crypt.h>
 
+/* Before C11, wolfSSL's headers give wc_CryptoInfo another layout than a prebuilt library has. */
+#if !defined(WOLFSSL_USER_SETTINGS) && __STDC_VERSION__ < 201112L
+#error "Compile this file as C11 or later, as wolfSSL was."
+#endif
+
 static int decline(const tow_tls *tls, tow_tls_operation operation) {
     tow_tls_decline(tls, operation);
     return CRYPTOCB_UNAVAILABLE;
@@ -25,7 +30,7 @@ static int open_rsa(tow_tls *tls, const wc_CryptoInfo *info) {
     const tow_rsa_key key = {n, n_size, e, e_size, 0};
     const tow_status status = tow_tls_open_rsa(tls, info->pk.rsa.out, &key, info->pk.rsa.in, size);
     if (status != TOW_OK) {
-        return status == TOW_TLS_DECLINED ? CRYPTOCB_UNAVAILABLE : RSA_OUT_OF_RANGE_E;
+        return status == TOW_TLS_DECLINED ? CRYPTOCB_UNAVAILABLE : BAD_PADDING_E;
     }
     *info->pk.rsa.outLen = size;
     return 0;
