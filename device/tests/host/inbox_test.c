@@ -5,7 +5,7 @@
 #include "support/check.h"
 #include "support/semecs_keys.h"
 
-enum { NOW = 1800000000, ROOM = 200, CODE_SIZE = 32 };
+enum { NOW = 1800000000, ROOM = 200, CODE_SIZE = 32, SEQUENCE_AT = 3 + TOW_P256_PUBLIC_SIZE + 15 };
 
 static party device, server, member, stranger;
 static scripted_gateway gateway;
@@ -141,7 +141,8 @@ static void test_senders_and_replays(void) {
     CHECK(fetch(&moved) == TOW_ERR_SIGNATURE);
     CHECK(fetch(&foreign) == TOW_ERR_SENDER && fetch_as_members(&foreign) == TOW_ERR_SENDER);
     CHECK(fetch_as_members(&own) == TOW_ERR_SENDER);
-    CHECK(fetch(&newer) == TOW_OK && fetch(&newer) == TOW_ERR_REPLAY);
+    CHECK(fetch(&newer) == TOW_OK);
+    CHECK(fetch(&newer) == TOW_ERR_REPLAY);
     post(&moved); /* the server's bad letter does not hold up the member's */
     CHECK(fetch(&members_own) == TOW_OK);
     CHECK(reboot() == TOW_OK && fetch(&older) == TOW_ERR_REPLAY);
@@ -151,10 +152,14 @@ static void test_senders_and_replays(void) {
     CHECK(fetch(&members_own) == TOW_OK && fetch_as_members(&members_own) == TOW_ERR_REPLAY);
 }
 
-static void test_last_number_cannot_wrap(void) {
+static void test_limits_of_fields(void) {
     start_device(&server, 0);
-    letter last = command(&server, &device, 0);
-    memset(last.bytes + 3 + TOW_P256_PUBLIC_SIZE + 15, 0xFF, 8);
+    letter last = command(&server, &device, 0), padded = last;
+    padded.bytes[2] = TOW_IDENTITY_MAX_EXTRA_SIZE + 1;
+    memcpy(padded.bytes + 3 + padded.bytes[2], last.bytes + 3, last.size - 3);
+    padded.size += padded.bytes[2];
+    CHECK(fetch(&padded) == TOW_ERR_LETTER_FORMAT);
+    memset(last.bytes + SEQUENCE_AT, 0xFF, 8);
     CHECK(fetch(&last) == TOW_ERR_LETTER_FORMAT);
 }
 
@@ -162,11 +167,21 @@ static void test_large_letters_are_passed_over(void) {
     static const uint8_t large[2 * ROOM];
     start_device(&server, 0);
     const tow_message message = addressed(TOW_PURPOSE_COMMAND, &device, 0);
-    const letter first = sign(&server, &message, large, sizeof large);
+    letter first = sign(&server, &message, large, sizeof large);
     const letter second = command(&server, &device, 0);
     CHECK(fetch(&first) == TOW_ERR_BUFFER);
     post(&first);
     CHECK(fetch(&second) == TOW_OK);
+
+    /* A gateway can make up as many as it likes. */
+    gateway.requests = 0;
+    tow_inbox_fetch_start(&inbox);
+    for (uint8_t number = 1; tow_task_step(&inbox.task) == TOW_PENDING && number != 0; number++) {
+        first.bytes[SEQUENCE_AT] = number;
+        gateway.answered = gateway.queued;
+        post(&first);
+    }
+    CHECK(gateway.requests == 1 + 16 + 1);
 }
 
 static void test_stored_state_fails_closed(void) {
@@ -196,30 +211,38 @@ static void test_stored_state_fails_closed(void) {
 
 /* Two cuts in a row, so that the second meets a ledger with one half torn. */
 static void test_commands_run_once_through_cuts(void) {
+    letter letters[3];
     start_device(&server, 0);
-    const letter first = command(&server, &device, 0), second = command(&server, &device, 0);
+    for (size_t i = 0; i < 3; i++) {
+        letters[i] = command(&server, &device, 0);
+    }
     for (uint32_t round = 0; round < 98; round++) {
         start_device(&server, round);
-        CHECK(fetch(&first) == TOW_OK);
-        int runs = 0;
-        for (int cut = 0; cut < 2; cut++) {
-            party_cut(&device, FLASH_INBOX, (cut ? round / 7 : round) % 7 + 1);
-            tow_status status = fetch(&second);
-            runs += status == TOW_OK;
-            CHECK(status != TOW_OK || device.flash[FLASH_INBOX].powered);
-            CHECK(reboot() == TOW_OK && fetch(&first) == TOW_ERR_REPLAY);
+        CHECK(fetch(&letters[0]) == TOW_OK);
+        for (size_t i = 1; i < 3; i++) {
+            party_cut(&device, FLASH_INBOX, (i == 1 ? round : round / 7) % 7 + 1);
+            int has_run = fetch(&letters[i]) == TOW_OK;
+            CHECK(has_run == device.flash[FLASH_INBOX].powered);
+            CHECK(reboot() == TOW_OK && fetch(&letters[0]) == TOW_ERR_REPLAY);
+            CHECK(!has_run || fetch(&letters[i]) == TOW_ERR_REPLAY);
         }
-        CHECK(runs + (fetch(&second) == TOW_OK) <= 1);
     }
 }
 
+static int stuck(void *context, uint8_t *out, size_t size) {
+    (void)context;
+    memset(out, 0xF0, size);
+    return 0;
+}
+
 static letter last_time;
+static uint32_t told = NOW;
 
 static tow_status ask_time(party *from, tow_purpose purpose, uint32_t delay_ms) {
     tow_inbox_time_start(&inbox);
     tow_task_step(&inbox.task);
     const tow_message message = {
-        purpose, {gateway.request + gateway.request_size - 16, 16}, TOW_FORMAT_OCTETS, NOW};
+        purpose, {gateway.request + gateway.request_size - 16, 16}, TOW_FORMAT_OCTETS, told};
     last_time = from != NULL ? sign(from, &message, NULL, 0) : last_time;
     post(&last_time);
     gateway.now_ms += delay_ms;
@@ -241,7 +264,7 @@ static void test_time_and_expiry(void) {
     party *const tellers[] = {&server, &member, &stranger};
     for (size_t i = 0; i < 3; i++) {
         CHECK(ask_time(tellers[i], TOW_PURPOSE_TIME, 5000) == TOW_OK);
-        CHECK(tow_inbox_now(&inbox) == NOW + 60);
+        CHECK(tow_inbox_now(&inbox) == NOW + 60 && tow_inbox_letter(&inbox) == NULL);
     }
     timed = command(&stranger, &device, 0);
     CHECK(fetch(&timed) == TOW_ERR_SENDER);
@@ -250,6 +273,12 @@ static void test_time_and_expiry(void) {
     timed = command(&server, &device, NOW + 61);
     gateway.now_ms += 1000;
     CHECK(fetch(&timed) == TOW_ERR_EXPIRED);
+
+    CHECK(ask_time(&device, TOW_PURPOSE_TIME, 0) == TOW_ERR_SENDER);
+    told = 0;
+    CHECK(ask_time(&server, TOW_PURPOSE_TIME, 0) == TOW_ERR_LETTER_FORMAT);
+    gateway.random.fill = stuck;
+    CHECK(tow_inbox_time_start(&inbox) == TOW_ERR_RANDOM_WEAK);
 }
 
 static tow_status pair(const letter *posted) {
@@ -280,6 +309,12 @@ static void test_pairing(void) {
     bad = good;
     bad.bytes[bad.size - 1] ^= 1;
     CHECK(pair(&bad) == TOW_ERR_SIGNATURE && tow_inbox_server(&inbox) == NULL);
+
+    /* Another task takes the inbox over, and verifies a letter that is not for pairing. */
+    const tow_piece typed = {(const uint8_t *)"1234", 4};
+    bad = sealed(&member, &member, TOW_PURPOSE_COMMAND, code, CODE_SIZE);
+    tow_inbox_pair_start(&unsealer, &inbox, &device.key, &typed);
+    CHECK(fetch(&bad) == TOW_OK && tow_task_finish(&unsealer.task) == TOW_ERR_STATE);
 
     for (uint32_t round = 0; round < 14; round++) {
         start_device(NULL, round);
@@ -334,7 +369,7 @@ void run_tests(void) {
     party_make(&stranger, 4);
     test_only_the_whole_letter_counts();
     test_senders_and_replays();
-    test_last_number_cannot_wrap();
+    test_limits_of_fields();
     test_large_letters_are_passed_over();
     test_stored_state_fails_closed();
     test_commands_run_once_through_cuts();

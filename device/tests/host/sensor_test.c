@@ -83,6 +83,14 @@ static void test_keyring_survives_any_cut(int has_own) {
     CHECK(cuts > 30);
 }
 
+static void test_lost_key_has_no_successor(void) {
+    party_erase(&device, 1);
+    CHECK(open_keyring(0) == TOW_OK && tow_keyring_install(&device.keyring, keys[0]) == TOW_OK);
+    CHECK(tow_factory_reset(&device.storage.key, 1) == TOW_OK && open_keyring(0) == TOW_OK);
+    CHECK(tow_keyring_install(&device.keyring, keys[1]) == TOW_ERR_STORAGE_DAMAGED);
+    CHECK(device.keyring.signer == NULL);
+}
+
 static void start_sensor(void) {
     party_make(&device, 5);
     CHECK(tow_keyring_install(&device.keyring, keys[2]) == TOW_OK);
@@ -176,6 +184,7 @@ void run_tests(void) {
     test_key_is_replaced_only_by_a_reset();
     test_keyring_survives_any_cut(1);
     test_keyring_survives_any_cut(0);
+    test_lost_key_has_no_successor();
     test_refusals_burn_little(CHANGED);
     test_refusals_burn_little(FORBIDDEN);
     test_recovery_runs_once();
