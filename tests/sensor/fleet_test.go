@@ -107,7 +107,7 @@ func newFleet(t *testing.T, data string, gateway *atomic.Pointer[net.UDPAddr]) [
 	}
 	booting.Wait()
 	tables, err := filepath.Glob(filepath.Join(folder, "*.table"))
-	harness.Check(t, errors.Join(append(failures, err)...))
+	harness.Check(t, errors.Join(err, errors.Join(failures...)))
 	harness.Expect(t, harness.Towrope(t, append([]string{"device", "table", "--data", data}, tables...)...), 0)
 	return fleet
 }

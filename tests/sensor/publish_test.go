@@ -75,9 +75,9 @@ func TestEvery64thReadingIsConfirmed(t *testing.T) {
 	s := newSite(t)
 	d, l := s.enrolled("semecs"), tap(t, s.address)
 	harness.Expect(t, d.at(s.address, "--unconfirmed", "--publish", "t 0"), 0, "sent t 1")
-	input := "\ufeff# a comment\r\n\r\nt oops\r\n" + strings.Repeat("t 1\r\n", 63)
+	input := "\ufeff# a comment\r\n\r\nt oops\r\n\x00t\x00\n" + strings.Repeat("t 1\r\n", 63)
 	harness.Expect(t, harness.Run(t, []byte(input), harness.Built(t, "checked/tow-device"), "sensor", "--state", d.state,
-		"--gateway", l.address(), "--timeout", "60", "--unconfirmed", "--publish", "-"), 1, "skipped 't oops'", "published t")
+		"--gateway", l.address(), "--timeout", "60", "--unconfirmed", "--publish", "-"), 1, "skipped 't oops'", "UTF-16", "published t")
 	if _, types := puts(t, l); slices.Index(types, message.Confirmable) != 62 {
 		t.Errorf("the types are %v", types)
 	}
@@ -103,7 +103,6 @@ func TestEndorsementsAndSuccessors(t *testing.T) {
 	for _, kind := range []string{"p256", "ed25519", "semecs"} {
 		s := newSite(t)
 		d := s.enrolled(kind)
-		harness.Expect(t, d.at(s.address, "--register"), 0)
 		first, second := newSEMECS(t, "64"), newSEMECS(t, "64")
 		s.admin("table", first+".table")
 		harness.Expect(t, d.at(s.address, "--install", first+".key", "--publish", "t 1"), 0, "published t 4294967296")
@@ -126,6 +125,15 @@ func TestEndorsementsAndSuccessors(t *testing.T) {
 	}
 }
 
+func TestAKeyThatIsUsedUpNamesItsSuccessor(t *testing.T) {
+	s, first, second := newSite(t), newSEMECS(t, "16"), newSEMECS(t, "16")
+	s.admin("add", first+".table")
+	s.admin("table", second+".table")
+	d := newSensor(t, "--install", first+".key")
+	harness.Expect(t, d.at(s.address, slices.Repeat([]string{"--publish", "t 1"}, 8)...), 1, "published t 7", "used up")
+	harness.Expect(t, d.at(s.address, "--install", second+".key", "--publish", "t 2"), 0, "published t 4294967296")
+}
+
 func TestIdentityLastsUntilAFactoryReset(t *testing.T) {
 	d := newSensor(t, "--extra", "model 7")
 	if id, err := reading.ParseIdentity(d.identity); err != nil || id.String() != d.identity || line(t, d.run()) != d.identity {
@@ -140,7 +148,7 @@ func TestIdentityLastsUntilAFactoryReset(t *testing.T) {
 func TestBadInputIsNamed(t *testing.T) {
 	s, d := newSite(t), newSensor(t)
 	for input, cause := range map[string]string{
-		"t": "TOPIC VALUE", "t 1 Cel more": "TOPIC VALUE", "t 21,5": "a value is", "t 99999999999": "a value is", "t -.": "a value is",
+		"t": "TOPIC VALUE", "t 1 Cel more": "TOPIC VALUE", "t 21,5": "a value is", "t 99999999999": "a value is", "t -.": "a value is", "t 1 \xb0C": "UTF-8",
 		"a/b 1": "a topic is", "-t 1": "a topic is", strings.Repeat("t", 33) + " 1": "a topic is", strings.Repeat("t", 300): "255",
 	} {
 		harness.Expect(t, d.at(s.address, "--publish", input), 2, cause)

@@ -47,7 +47,7 @@ tow_status tow_keyring_open(tow_keyring *keyring, const tow_keyring_storage *sto
 /*
  * Replaces the SEMECS key, under the rules of tow_semecs_install. Then give the sensor the new
  * `signer`, and endorse it. Without `own`, the old key names the new one and is gone: the gateway
- * must have taken the old key's endorsement by then, and takes at most 15 successors.
+ * must know the old key by then, and takes at most 15 successors.
  */
 tow_status tow_keyring_install(tow_keyring *keyring, const uint8_t key[TOW_SEMECS_KEY_SIZE]);
 

@@ -87,7 +87,7 @@ tow_status tow_sensor_command_start(tow_sensor *sensor, const tow_command *comma
 
 /*
  * Takes up a task that ended in TOW_ERR_TIMEOUT, TOW_ERR_BUSY or TOW_ERR_TRANSPORT, with the same
- * bytes. Publishing the reading again instead could store it twice.
+ * bytes; what it was given must still be in place. Publishing anew could store a reading twice.
  */
 tow_status tow_sensor_retry_start(tow_sensor *sensor);
 

@@ -112,9 +112,15 @@ sensor_device *device_open(const arguments *args) {
 /* The gateway knows a successor only through the key before it, so that key must be known first. */
 static bool announce_current_key(sensor_device *device) {
     tow_sensor *sensor = &device->sensor;
-    if (device->settings.kind != KIND_SEMECS || sensor->signer == NULL ||
-        tow_sensor_endorse_start(sensor) != TOW_PENDING) {
+    if (device->settings.kind != KIND_SEMECS || sensor->signer == NULL) {
         return true;
+    }
+    if (tow_sensor_endorse_start(sensor) != TOW_PENDING) {
+        /* It is the first key. One that is used up can no longer register. */
+        if (tow_semecs_remaining(&device->keyring.installed.semecs) == 0) {
+            return true;
+        }
+        tow_sensor_register_start(sensor);
     }
     return device_finish(device, "confirm the present key");
 }

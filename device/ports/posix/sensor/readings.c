@@ -60,11 +60,26 @@ static char *next_word(char **rest) {
     return word;
 }
 
+/* Enough to catch text in an older encoding, which applications would refuse once it is signed. */
+static bool looks_like_utf8(const char *text) {
+    int awaited = 0;
+    for (const uint8_t *byte = (const uint8_t *)text; *byte != '\0'; byte++) {
+        if (((*byte & 0xC0) == 0x80) != (awaited > 0)) {
+            return false;
+        }
+        awaited = awaited > 0 ? awaited - 1 : (*byte >= 0xC0) + (*byte >= 0xE0) + (*byte >= 0xF0);
+    }
+    return awaited == 0;
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *parse(typed_reading *typed, const char *line, const arguments *args) {
     tow_senml pack;
     if (snprintf(typed->words, sizeof typed->words, "%s", line) >= (int)sizeof typed->words) {
         return "a reading has at most 255 bytes";
+    }
+    if (!looks_like_utf8(line)) {
+        return "a reading must be in UTF-8";
     }
     char *rest = typed->words;
     const char *topic = next_word(&rest);
@@ -126,11 +141,14 @@ static bool publish_input(sensor_device *device, const arguments *args, tow_inbo
     char *line = NULL;
     size_t capacity = 0;
     bool all = true;
-    while (getline(&line, &capacity, stdin) >= 0) {
+    for (ssize_t size = 0; (size = getline(&line, &capacity, stdin)) >= 0;) {
         const size_t mark = strlen(BYTE_ORDER_MARK);
         const char *text = strncmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line;
         text += strspn(text, BLANKS);
-        if (*text != '\0' && *text != '#') {
+        if (strlen(line) != (size_t)size) {
+            notice("skipped a line with a zero byte, as in UTF-16; readings must be in UTF-8");
+            all = false;
+        } else if (*text != '\0' && *text != '#') {
             all &= publish(device, text, args, inbox);
         }
     }
