@@ -91,6 +91,19 @@ static void test_lost_key_has_no_successor(void) {
     CHECK(device.keyring.signer == NULL);
 }
 
+/* Devices in the field hold these records, so a change needs a new version. */
+static void test_stored_formats_are_pinned(void) {
+    uint8_t digest[32];
+    tow_sha256 hash;
+    party_make(&device, 1);
+    CHECK(tow_keyring_install(&device.keyring, keys[0]) == TOW_OK);
+    tow_sha256_start(&hash);
+    tow_sha256_update(&hash, device.flash[FLASH_KEY].cells, TOW_DEVICE_KEY_STORAGE_SIZE);
+    tow_sha256_update(&hash, device.flash[FLASH_KEYRING].cells, TOW_KEYRING_LEDGER_SIZE);
+    tow_sha256_finish(&hash, digest);
+    CHECK(memcmp(digest, "\xaa\xf3\xf5\x9a\xeb\xd9", 6) == 0);
+}
+
 static void start_sensor(void) {
     party_make(&device, 5);
     CHECK(tow_keyring_install(&device.keyring, keys[2]) == TOW_OK);
@@ -185,6 +198,7 @@ void run_tests(void) {
     test_keyring_survives_any_cut(1);
     test_keyring_survives_any_cut(0);
     test_lost_key_has_no_successor();
+    test_stored_formats_are_pinned();
     test_refusals_burn_little(CHANGED);
     test_refusals_burn_little(FORBIDDEN);
     test_recovery_runs_once();
