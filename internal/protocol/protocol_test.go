@@ -1,4 +1,4 @@
-package protocol
+package protocol_test
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"towrope/internal/protocol"
 	"towrope/internal/readingtest"
 	"towrope/reading"
 	"towrope/semecs"
@@ -25,8 +26,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newSender(tb testing.TB) *Sender {
-	return must(NewSender(readingtest.New(tb, readingtest.COSEES256).Private.(*ecdsa.PrivateKey), []byte("extra")))
+func newSender(tb testing.TB) *protocol.Sender {
+	return must(protocol.NewSender(readingtest.New(tb, readingtest.COSEES256).Private.(*ecdsa.PrivateKey), []byte("extra")))
 }
 
 func TestCheckSequence(t *testing.T) {
@@ -39,33 +40,33 @@ func TestCheckSequence(t *testing.T) {
 		{reading.PurposeReading, next - 1, reading.ErrReplay},
 		{reading.PurposeRegister, next - 1, reading.ErrReplay},
 		{reading.PurposeReading, next, nil},
-		{reading.PurposeReading, next + MaxJump - 1, nil},
-		{reading.PurposeManage, next + MaxJump, ErrJump},
+		{reading.PurposeReading, next + protocol.MaxJump - 1, nil},
+		{reading.PurposeManage, next + protocol.MaxJump, protocol.ErrJump},
 		{reading.PurposeRegister, 2<<32 - 2, nil},
-		{reading.PurposeRegister, 2<<32 - 1, ErrJump},
-		{reading.PurposeRegister, 2 << 32, ErrJump},
+		{reading.PurposeRegister, 2<<32 - 1, protocol.ErrJump},
+		{reading.PurposeRegister, 2 << 32, protocol.ErrJump},
 	} {
-		if err := CheckSequence(reading.Context{Purpose: c.purpose, Sequence: c.sequence}, next); !errors.Is(err, c.want) {
+		if err := protocol.CheckSequence(reading.Context{Purpose: c.purpose, Sequence: c.sequence}, next); !errors.Is(err, c.want) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
 }
 
 func TestRegistration(t *testing.T) {
-	nonce := bytes.Repeat([]byte{7}, NonceSize)
-	content := must(Registration{Nonce: nonce}.Content())
-	if !bytes.Equal(content.Payload, append([]byte{0xa1, 1, 0x50}, nonce...)) || !bytes.Equal(must(ParseRegistration(content)).Nonce, nonce) {
+	nonce := bytes.Repeat([]byte{7}, protocol.NonceSize)
+	content := must(protocol.Registration{Nonce: nonce}.Content())
+	if !bytes.Equal(content.Payload, append([]byte{0xa1, 1, 0x50}, nonce...)) || !bytes.Equal(must(protocol.ParseRegistration(content)).Nonce, nonce) {
 		t.Errorf("got %x", content.Payload)
 	}
-	for _, bad := range []reading.Content{{Payload: content.Payload}, {Format: 60}, must(Registration{Nonce: nonce[1:]}.Content())} {
-		if _, err := ParseRegistration(bad); err == nil {
+	for _, bad := range []reading.Content{{Payload: content.Payload}, {Format: 60}, must(protocol.Registration{Nonce: nonce[1:]}.Content())} {
+		if _, err := protocol.ParseRegistration(bad); err == nil {
 			t.Errorf("%v passed", bad)
 		}
 	}
-	if subject := must(RegisterSubject([]string{"lt=60", "ep=x", "d=hall"})); subject != "lt=60&d=hall" {
+	if subject := must(protocol.RegisterSubject([]string{"lt=60", "ep=x", "d=hall"})); subject != "lt=60&d=hall" {
 		t.Errorf("subject %q", subject)
 	}
-	if _, err := RegisterSubject([]string{"lt=60&d=hall"}); err == nil {
+	if _, err := protocol.RegisterSubject([]string{"lt=60&d=hall"}); err == nil {
 		t.Error("two parameters passed as one")
 	}
 }
@@ -73,22 +74,22 @@ func TestRegistration(t *testing.T) {
 func TestLetters(t *testing.T) {
 	sender, to, other := newSender(t), reading.Identity{1}, reading.Identity{2}
 	letter := must(sender.Command(to, 9, reading.Content{Format: 42, Time: 1800000000, Payload: []byte("open")}))
-	if m := must(OpenLetter(letter, to[:])); m.Identity != sender.Identity() || m.Sequence != 9 || m.Time != 1800000000 || string(m.Payload) != "open" {
+	if m := must(protocol.OpenLetter(letter, to[:])); m.Identity != sender.Identity() || m.Sequence != 9 || m.Time != 1800000000 || string(m.Payload) != "open" {
 		t.Errorf("got %v", m)
 	}
-	if _, err := OpenLetter(letter, other[:]); !errors.Is(err, reading.ErrNotVerified) {
+	if _, err := protocol.OpenLetter(letter, other[:]); !errors.Is(err, reading.ErrNotVerified) {
 		t.Errorf("another recipient: %v", err)
 	}
 	for i := range letter {
 		flipped := slices.Clone(letter)
 		flipped[i] ^= 2
 		for _, changed := range [][]byte{flipped, letter[:i]} {
-			if _, err := OpenLetter(changed, to[:]); err == nil {
+			if _, err := protocol.OpenLetter(changed, to[:]); err == nil {
 				t.Errorf("a change at byte %d passed", i)
 			}
 		}
 	}
-	if _, err := OpenLetter(bytes.Replace(letter, []byte("\xa0\x44open"), []byte("\xa1\x04\x41k\x44open"), 1), to[:]); err == nil {
+	if _, err := protocol.OpenLetter(bytes.Replace(letter, []byte("\xa0\x44open"), []byte("\xa1\x04\x41k\x44open"), 1), to[:]); err == nil {
 		t.Error("an unprotected header passed")
 	}
 	if _, err := sender.Command(to, 9, reading.Content{Format: reading.FormatText}); err == nil {
@@ -97,19 +98,19 @@ func TestLetters(t *testing.T) {
 }
 
 func TestTimeIsBoundToTheNonce(t *testing.T) {
-	nonce := bytes.Repeat([]byte{7}, NonceSize)
+	nonce := bytes.Repeat([]byte{7}, protocol.NonceSize)
 	letter := must(newSender(t).Time(nonce, time.Unix(1800000000, 0)))
-	if m := must(OpenLetter(letter, nonce)); m.Purpose != reading.PurposeTime || m.Time != 1800000000 {
+	if m := must(protocol.OpenLetter(letter, nonce)); m.Purpose != reading.PurposeTime || m.Time != 1800000000 {
 		t.Errorf("got %v", m)
 	}
-	if _, err := OpenLetter(letter, make([]byte, NonceSize)); err == nil {
+	if _, err := protocol.OpenLetter(letter, make([]byte, protocol.NonceSize)); err == nil {
 		t.Error("another nonce passed")
 	}
 }
 
 // unseal does what a device does.
 func unseal(device *readingtest.Device, letter []byte) []byte {
-	m := must(OpenLetter(letter, device.Identity[:]))
+	m := must(protocol.OpenLetter(letter, device.Identity[:]))
 	private := must(hpke.NewDHKEMPrivateKey(must(device.Private.(*ecdsa.PrivateKey).ECDH())))
 	recipient := must(hpke.NewRecipient(m.Payload[:65], private, hpke.HKDFSHA256(), hpke.ExportOnly(), m.ExternalData()))
 	secret := must(recipient.Export("", len(m.Payload)-65))
@@ -124,7 +125,7 @@ func TestPairingCannotBeTakenOver(t *testing.T) {
 		t.Error("the code did not arrive, or was in the clear")
 	}
 	thief := newSender(t)
-	stolen := must(thief.sign(thief.context(reading.PurposePair, 1, device.Identity[:]), must(OpenLetter(letter, device.Identity[:])).Content))
+	stolen := must(thief.SignAny(reading.PurposePair, 1, device.Identity, must(protocol.OpenLetter(letter, device.Identity[:])).Content))
 	if bytes.Equal(unseal(device, stolen), code[:]) {
 		t.Error("another sender signed the sealed code as its own")
 	}
@@ -152,7 +153,7 @@ func FuzzOpenLetter(f *testing.F) {
 	var to reading.Identity
 	f.Add(must(newSender(f).Command(to, 9, reading.Content{Format: 42, Payload: []byte("open")})))
 	f.Fuzz(func(t *testing.T, letter []byte) {
-		if m, err := OpenLetter(letter, to[:]); err == nil && (m.Sequence != 9 || string(m.Payload) != "open") {
+		if m, err := protocol.OpenLetter(letter, to[:]); err == nil && (m.Sequence != 9 || string(m.Payload) != "open") {
 			t.Errorf("accepted %v", m)
 		}
 	})
