@@ -75,7 +75,7 @@ func (b *Broker) judgeChange(device, method string, request *coap.Request) (*cla
 	return b.judge(d, reading.PurposeManage, protocol.ManageSubject(method, "/"+strings.Join(request.Path, "/")), request)
 }
 
-// check tests the signature, and then the sequence number.
+// check tests the signature, and then the sequence number. It may find that the claim is repeated.
 func (b *Broker) check(c *claim, key reading.Key) error {
 	verified, err := b.verify(c, key)
 	if err != nil {
@@ -83,11 +83,33 @@ func (b *Broker) check(c *claim, key reading.Key) error {
 	}
 	switch err := protocol.CheckSequence(verified.Context, c.device.Next); {
 	case errors.Is(err, reading.ErrReplay):
+		if c.repeated, err = b.isLastReencoded(c); c.repeated || err != nil {
+			return err
+		}
 		return b.refuseOld(c, key)
 	case err != nil:
 		return tooFarAhead.wrap(err)
 	}
 	return nil
+}
+
+// isLastReencoded says whether an authentic message is the last one in other bytes. Anyone can make
+// those of COSE or JWS and send them first, and refusing the original would have it signed anew.
+func (b *Broker) isLastReencoded(c *claim) (bool, error) {
+	if c.Sequence != c.device.Next-1 {
+		return false, nil
+	}
+	stored, err := b.store.History(c.device.ID, c.Sequence, 1)
+	if err != nil || len(stored) == 0 || stored[0].Sequence != c.Sequence {
+		return false, err
+	}
+	envelope, err := reading.ParseEnvelope(stored[0].Envelope)
+	if err != nil {
+		return false, err
+	}
+	last, readable := envelope.Unverified()
+	return readable && stored[0].Purpose == c.Purpose && stored[0].Subject == c.Subject &&
+		last.Format == c.content.Format && last.Time == c.content.Time && bytes.Equal(last.Payload, c.content.Payload), nil
 }
 
 func (b *Broker) verify(c *claim, key reading.Key) (reading.Message, error) {

@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 
@@ -24,7 +23,7 @@ func (b *Broker) postLetter(request *coap.Request) (coap.Response, error) {
 	}
 	if err = b.store.PostLetter(letter); errors.Is(err, store.ErrConflict) {
 		var stored []byte
-		if stored, err = b.store.NextLetter(letter.Recipient, letter.Sender, letter.Sequence); err == nil && !bytes.Equal(stored, letter.Bytes) {
+		if stored, err = b.store.NextLetter(letter.Recipient, letter.Sender, letter.Sequence); err == nil && !protocol.SameLetter(stored, letter.Bytes) {
 			err = replay.because("the inbox has a letter of this sender numbered %d or more", letter.Sequence)
 		}
 	}

@@ -3,6 +3,7 @@ package broker
 import (
 	"bytes"
 	"crypto/ecdsa"
+	"crypto/rand"
 	"fmt"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestInbox(t *testing.T) {
 	s := newSite(t, Config{})
 	d, other, server := s.sensor(readingtest.COSEES256), s.sensor(readingtest.COSEES256), s.newServer()
 	command := func(sequence uint64) []byte {
-		letter, err := server.Command(d.Identity, sequence, reading.Content{Format: reading.FormatOctets})
+		letter, err := server.Command(d.Identity, sequence, reading.Content{Format: reading.FormatOctets, Payload: []byte(rand.Text())})
 		s.must(err)
 		return letter
 	}

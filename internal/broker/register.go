@@ -38,7 +38,7 @@ func (b *Broker) registerAnew(n name, c *claim, source string) error {
 	if err == nil {
 		err = b.check(c, key)
 	}
-	if err != nil {
+	if err != nil || c.repeated {
 		return err
 	}
 	payload, err := protocol.ParseRegistration(c.content)

@@ -104,6 +104,12 @@ func OpenLetter(letter, subject []byte) (reading.Message, error) {
 	return message, nil
 }
 
+// SameLetter says whether two letters that OpenLetter takes say the same. Their signatures may differ,
+// since anyone can turn one into another.
+func SameLetter(a, b []byte) bool {
+	return bytes.Equal(a[:len(a)-signatureSize], b[:len(b)-signatureSize])
+}
+
 // checkLayout refuses valid COSE that a device would not read. Otherwise anyone on the way could
 // add an unprotected header, and so leave in an inbox a letter that is of no use.
 func checkLayout(envelope []byte, sequence uint64, content reading.Content) error {
