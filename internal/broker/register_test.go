@@ -186,3 +186,24 @@ func FuzzRegistrationShowsAsOneEndpoint(f *testing.F) {
 		}
 	})
 }
+
+func TestRestoringAGroupLeavesARevokedMemberRevoked(t *testing.T) {
+	s := newSite(t, Config{})
+	kept, stolen := readingtest.New(t, readingtest.COSEES256), readingtest.New(t, readingtest.COSEES256)
+	kit, err := reading.NewGroup(kept.Identity, stolen.Identity)
+	s.must(err)
+	s.enrol(kit.Identity())
+	s.joins(kept, protocol.Registration{Members: kit.Bytes()}, "")
+	s.joins(stolen, protocol.Registration{Members: kit.Bytes()}, "")
+
+	s.setRevoked(kit.Identity(), true)
+	s.setRevoked(stolen.Identity, true)
+	s.refused(revoked, put(kept), kept.Temperature(1).Envelope)
+	s.setRevoked(kit.Identity(), false)
+	s.expect(codes.Created, put(kept), kept.Temperature(2).Envelope)
+	s.refused(revoked, put(stolen), stolen.Temperature(1).Envelope)
+
+	s.setRevoked(kit.Identity(), true)
+	s.setRevoked(stolen.Identity, false)
+	s.expect(codes.Created, put(stolen), stolen.Temperature(2).Envelope)
+}

@@ -124,11 +124,14 @@ func addState(tx *session, device int64) error {
 }
 
 // SetRevoked revokes or restores identities, all or none, and with a group the members that have
-// registered. It returns how many changed.
+// registered. One that was revoked by name is restored only by name. It returns how many changed.
 func (s *Store) SetRevoked(devices []Device, revoked bool) (total int64, err error) {
 	err = s.transact(func(tx *session) error {
 		for _, d := range devices {
-			changed, err := tx.count(`UPDATE states SET revoked = $1 WHERE revoked <> $1 AND device IN (
+			if err := tx.exec(`UPDATE states SET singled = $1 WHERE device = $2`, revoked, d.ID); err != nil {
+				return fmt.Errorf("changing %s: %w", d.Identity.Short(), err)
+			}
+			changed, err := tx.count(`UPDATE states SET revoked = $1 WHERE revoked <> $1 AND ($1 OR NOT singled) AND device IN (
 				SELECT id FROM devices WHERE id = $2 OR sponsor = $2
 				UNION SELECT device FROM memberships WHERE short = $3 AND identity = $4)`,
 				revoked, d.ID, d.Identity.Short(), d.Identity[:])

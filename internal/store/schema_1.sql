@@ -24,6 +24,7 @@ CREATE TABLE states (
     seen       BIGINT,
     registered BOOLEAN NOT NULL DEFAULT FALSE,
     revoked    BOOLEAN NOT NULL DEFAULT FALSE,
+    singled    BOOLEAN NOT NULL DEFAULT FALSE, -- revoked by name, and not only with its group
     leaked     BOOLEAN NOT NULL DEFAULT FALSE
 );
 
