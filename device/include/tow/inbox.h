@@ -86,8 +86,11 @@ tow_status tow_inbox_fetch_start(tow_inbox *inbox);
 /* The letter, if that task has just ended in TOW_OK. Otherwise NULL. */
 const tow_letter *tow_inbox_letter(const tow_inbox *inbox);
 
-/* Sets the inbox's time from a signed answer to a nonce, which the CoAP client's source draws. */
-tow_status tow_inbox_time_start(tow_inbox *inbox);
+/*
+ * Sets the inbox's time from a signed answer to a nonce. `entropy` must be fit to make a key: a
+ * nonce that repeats after a reset, or can be foreseen, lets an old answer revive expired commands.
+ */
+tow_status tow_inbox_time_start(tow_inbox *inbox, const tow_random *entropy);
 
 /* Unix seconds, or 0 if unknown. Ask at least every 49 days, and set it anew if the clock stops. */
 uint32_t tow_inbox_now(tow_inbox *inbox);

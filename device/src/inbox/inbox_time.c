@@ -41,17 +41,15 @@ static tow_status after_check(tow_inbox *inbox, tow_status status) {
 
 static tow_status ask(tow_inbox *inbox) {
     tow_writer path;
-    tow_status status =
-        tow_entropy_fill(inbox->nonce, sizeof inbox->nonce, inbox->config->coap->random);
-    if (status != TOW_OK) {
-        return status;
-    }
     tow_inbox_open_path(&path, inbox);
     TOW_WRITE_LITERAL(&path, "time");
     inbox->asked_at_ms = tow_inbox_clock(inbox);
     return tow_inbox_ask(inbox, TOW_COAP_POST);
 }
 
-tow_status tow_inbox_time_start(tow_inbox *inbox) {
-    return tow_inbox_begin(inbox, after_fetch, after_check, ask);
+tow_status tow_inbox_time_start(tow_inbox *inbox, const tow_random *entropy) {
+    tow_task_cancel(&inbox->task);
+    tow_status status = tow_entropy_fill(inbox->nonce, sizeof inbox->nonce, entropy);
+    return status == TOW_OK ? tow_inbox_begin(inbox, after_fetch, after_check, ask)
+                            : tow_task_refuse(&inbox->task, status);
 }

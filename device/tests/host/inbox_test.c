@@ -239,7 +239,9 @@ static letter last_time;
 static uint32_t told = NOW;
 
 static tow_status ask_time(party *from, tow_purpose purpose, uint32_t delay_ms) {
-    tow_inbox_time_start(&inbox);
+    static uint32_t seed = 11;
+    const tow_random entropy = seeded_random(&seed);
+    tow_inbox_time_start(&inbox, &entropy);
     tow_task_step(&inbox.task);
     const tow_message message = {
         purpose, {gateway.request + gateway.request_size - 16, 16}, TOW_FORMAT_OCTETS, told};
@@ -279,6 +281,15 @@ static void test_time_and_expiry(void) {
     CHECK(ask_time(&server, TOW_PURPOSE_TIME, 0) == TOW_ERR_LETTER_FORMAT);
     gateway.random.fill = stuck;
     CHECK(tow_inbox_time_start(&inbox) == TOW_ERR_RANDOM_WEAK);
+}
+
+/* On a board without entropy, CoAP's tokens start over at a reset. */
+static void test_time_does_not_rest_on_tokens(void) {
+    start_device(&server, 0);
+    CHECK(ask_time(&server, TOW_PURPOSE_TIME, 0) == TOW_OK);
+    script_init(&gateway);
+    CHECK(reboot() == TOW_OK && ask_time(NULL, TOW_PURPOSE_TIME, 0) == TOW_ERR_SIGNATURE);
+    CHECK(tow_inbox_time_start(&inbox, NULL) == TOW_ERR_ARGUMENT && tow_inbox_now(&inbox) == 0);
 }
 
 static tow_status pair(const letter *posted) {
@@ -374,6 +385,7 @@ void run_tests(void) {
     test_stored_state_fails_closed();
     test_commands_run_once_through_cuts();
     test_time_and_expiry();
+    test_time_does_not_rest_on_tokens();
     test_pairing();
     test_delivery();
 }

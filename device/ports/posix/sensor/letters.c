@@ -1,6 +1,7 @@
 #include "letters.h"
 
 #include "../cli/report.h"
+#include "../system/system_random.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -95,7 +96,7 @@ bool letters_pair(sensor_device *device, const char *code) {
 
 bool letters_time(sensor_device *device) {
     config.gateway = device->sensor.gateway;
-    tow_inbox_time_start(&inbox);
+    tow_inbox_time_start(&inbox, &system_random);
     const tow_status status = tow_task_finish(&inbox.task);
     if (status == TOW_ERR_NO_LETTER) {
         notice("cannot get the time: the gateway has no time key");
