@@ -1,6 +1,10 @@
 package main
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"towrope/bench/figures"
+)
 
 // chain is one row of what bench/gateway measured on DNSSEC proofs.
 type chain struct {
@@ -15,18 +19,18 @@ type chain struct {
 }
 
 func (r *report) chains() []chain {
-	var figures struct {
+	var gateway struct {
 		Chains []chain `json:"chains"`
 	}
-	_ = json.Unmarshal(r.Gateway, &figures) // a report may be without the gateway
-	return figures.Chains
+	_ = json.Unmarshal(r.Gateway, &gateway) // a report may be without the gateway
+	return gateway.Chains
 }
 
 func (r *report) judgeChains() {
 	for _, c := range r.chains() {
 		if c.Target != 0 {
 			r.Targets = append(r.Targets, outcome{
-				"Gateway: cached chains over TCP, timed", "at least " + grouped(c.Target) + " a second", grouped(c.TCP), c.TCP >= c.Target,
+				"Gateway: cached chains over TCP, timed", "at least " + figures.Grouped(c.Target) + " a second", figures.Grouped(c.TCP), c.TCP >= c.Target,
 			})
 		}
 	}
@@ -36,7 +40,7 @@ func (r *report) chainTable() string {
 	rows := [][]string{{"Chain", "Modes", "Device", "Query", "Response", "A second, TCP", "A second, CoAP"}}
 	for _, c := range r.chains() {
 		device := map[bool]string{false: "cold", true: "warm"}[c.Warm]
-		rows = append(rows, []string{c.Chain, c.Modes, device, grouped(c.Query), grouped(c.Reply), grouped(c.TCP), grouped(c.CoAP)})
+		rows = append(rows, []string{c.Chain, c.Modes, device, figures.Grouped(c.Query), figures.Grouped(c.Reply), figures.Grouped(c.TCP), figures.Grouped(c.CoAP)})
 	}
 	if len(rows) == 1 {
 		return ""

@@ -5,26 +5,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+
+	"towrope/bench/figures"
 )
 
 const (
 	docsStart = "<!-- make bench-docs writes from here -->\n"
 	docsEnd   = "<!-- to here -->\n"
 )
-
-// grouped writes a number with commas, and nothing for zero.
-func grouped(n uint64) string {
-	if n == 0 {
-		return ""
-	}
-	digits := strconv.FormatUint(n, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
 
 // table lays rows out as Markdown that lines up in a terminal too. The first row is the heading,
 // and the columns after the first textColumns align right.
@@ -53,12 +42,12 @@ func table(title string, textColumns int, rows [][]string) string {
 func (c *result) row() []string {
 	speedup := ""
 	if c.Speedup != 0 {
-		speedup = times(c.Speedup)
+		speedup = figures.Times(c.Speedup)
 	}
 	return []string{
-		strings.TrimSpace(c.Name + " " + c.PeerOpt), grouped(c.Cycles), speedup, grouped(c.RAM),
-		grouped(c.Flash), grouped(c.FlashNoSetup), grouped(c.Hint),
-		grouped(c.LongestFeed), grouped(c.LongestStep),
+		strings.TrimSpace(c.Name + " " + c.PeerOpt), figures.Grouped(c.Cycles), speedup, figures.Grouped(c.RAM),
+		figures.Grouped(c.Flash), figures.Grouped(c.FlashNoSetup), figures.Grouped(c.Hint),
+		figures.Grouped(c.LongestFeed), figures.Grouped(c.LongestStep),
 	}
 }
 

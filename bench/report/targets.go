@@ -3,10 +3,11 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 	"strings"
+
+	"towrope/bench/figures"
 )
 
 // A subject is one of bench/cases/*.json.
@@ -120,11 +121,6 @@ func (r *report) compare(pattern string, peers []string) error {
 	return nil
 }
 
-// times rounds down, so that a missed target never looks met.
-func times(ratio float64) string {
-	return fmt.Sprintf("%.2fx", math.Floor(ratio*100)/100)
-}
-
 func (r *report) judge(t target) error {
 	c := r.find(t.Core, t.Case)
 	if c == nil {
@@ -133,12 +129,12 @@ func (r *report) judge(t target) error {
 	of := t.Case + " on " + t.Core
 	if t.Speedup != 0 {
 		wanted := fmt.Sprintf("at least %gx", t.Speedup)
-		r.Targets = append(r.Targets, outcome{of, wanted, times(c.Speedup), c.Speedup >= t.Speedup})
+		r.Targets = append(r.Targets, outcome{of, wanted, figures.Times(c.Speedup), c.Speedup >= t.Speedup})
 	}
 	atMost := func(limit, measured uint64, unit string) {
 		if limit != 0 {
-			wanted := "at most " + grouped(limit) + " " + unit
-			r.Targets = append(r.Targets, outcome{of, wanted, grouped(measured), measured <= limit})
+			wanted := "at most " + figures.Grouped(limit) + " " + unit
+			r.Targets = append(r.Targets, outcome{of, wanted, figures.Grouped(measured), measured <= limit})
 		}
 	}
 	atMost(t.Cycles, c.Cycles, "cycles")
@@ -152,7 +148,7 @@ func (r *report) addGateway(file string) error {
 	if err := readJSON(file, &r.Gateway); err != nil {
 		return err
 	}
-	var figures struct {
+	var gateway struct {
 		Witness struct {
 			Ratio  float64 `json:"ratio"`
 			Target float64 `json:"target_ratio"`
@@ -162,8 +158,8 @@ func (r *report) addGateway(file string) error {
 			Target uint64  `json:"target_hints_per_second"`
 		} `json:"serving"`
 	}
-	err := json.Unmarshal(r.Gateway, &figures)
-	witness, serving := figures.Witness, figures.Serving
+	err := json.Unmarshal(r.Gateway, &gateway)
+	witness, serving := gateway.Witness, gateway.Serving
 	if err != nil || witness.Target == 0 || serving.Target == 0 {
 		return fmt.Errorf("%s lacks the gateway's figures; run make bench-gateway", file)
 	}
@@ -171,8 +167,8 @@ func (r *report) addGateway(file string) error {
 		"Gateway: a witness, timed", fmt.Sprintf("at most %gx Go's verification", witness.Target),
 		fmt.Sprintf("%.2fx", witness.Ratio), witness.Ratio <= witness.Target,
 	}, outcome{
-		"Gateway: hints over CoAP, timed", "at least " + grouped(serving.Target) + " a second",
-		grouped(uint64(serving.Rate)), uint64(serving.Rate) >= serving.Target,
+		"Gateway: hints over CoAP, timed", "at least " + figures.Grouped(serving.Target) + " a second",
+		figures.Grouped(uint64(serving.Rate)), uint64(serving.Rate) >= serving.Target,
 	})
 	r.judgeChains()
 	return nil

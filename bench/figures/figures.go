@@ -1,0 +1,25 @@
+// Package figures writes numbers as the benchmark's tables show them.
+package figures
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// Grouped puts commas between the thousands, and leaves 0 blank.
+func Grouped(n uint64) string {
+	if n == 0 {
+		return ""
+	}
+	digits := strconv.FormatUint(n, 10)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Times rounds a ratio down, so that a missed target never looks met.
+func Times(ratio float64) string {
+	return fmt.Sprintf("%.2fx", math.Floor(ratio*100)/100)
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/ecdsa"
+	"crypto/rsa"
+	"crypto/tls"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/big"
+	"net"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// The peers of client/handshake.h.
+const (
+	peerServer = 3
+	peerHelper = 4
+)
+
+const eventHeadSize = 4
+
+// settings are the same as in client/handshake.c.
+type settings struct {
+	Suite        uint16
+	Variant      variant
+	NameSize     uint8
+	ExponentSize uint8
+	Name         [64]byte
+	Exponent     [4]byte
+	Key          [256]byte
+}
+
+// rootKeyByte is where a recording holds one byte of the root's key, of either kind.
+var rootKeyByte = eventHeadSize + binary.Size(settings{}) - len(settings{}.Key) + 20
+
+func encodeSettings(h handshake, v variant, c chain) ([]byte, error) {
+	s := settings{Suite: h.suite, Variant: v}
+	s.NameSize = uint8(copy(s.Name[:], c.root.RawSubject))
+	switch key := c.root.PublicKey.(type) {
+	case *rsa.PublicKey:
+		// BearSSL would spend time on leading zeros.
+		s.ExponentSize = uint8(copy(s.Exponent[:], big.NewInt(int64(key.E)).Bytes()))
+		key.N.FillBytes(s.Key[:])
+	case *ecdsa.PublicKey:
+		point, err := key.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		copy(s.Key[:], point)
+	}
+	return binary.Append(nil, binary.BigEndian, s)
+}
+
+// dial returns a connected socket, for a child to inherit.
+func dial(ctx context.Context, network, address string) (*os.File, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close() }()
+	socket, ok := conn.(interface{ File() (*os.File, error) })
+	if !ok {
+		return nil, fmt.Errorf("a %s connection has no file", network)
+	}
+	return socket.File()
+}
+
+func serveOnce(ctx context.Context, listener net.Listener, config *tls.Config) error {
+	conn, err := listener.Accept()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	return tls.Server(conn, config).HandshakeContext(ctx)
+}
+
+// record runs the client on this machine, against Go's TLS server and the gateway.
+func (b *bench) record(h handshake, v variant, curve tls.CurveID) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	c := b.chains[h.exponent]
+	input, err := encodeSettings(h, v, c)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = listener.Close() }()
+	served := make(chan error, 1)
+	go func() {
+		served <- serveOnce(ctx, listener, &tls.Config{
+			Certificates: []tls.Certificate{c.served}, CipherSuites: []uint16{h.suite},
+			CurvePreferences: []tls.CurveID{curve}, MinVersion: tls.VersionTLS12,
+		})
+	}()
+
+	server, serverErr := dial(ctx, "tcp", listener.Addr().String())
+	helper, helperErr := dial(ctx, "udp", b.helper)
+	defer func() { _, _ = server.Close(), helper.Close() }()
+	if err := errors.Join(serverErr, helperErr); err != nil {
+		return nil, err
+	}
+	client := exec.CommandContext(ctx, b.recorder)
+	client.Stdin, client.Stderr, client.ExtraFiles = bytes.NewReader(input), os.Stderr, []*os.File{server, helper}
+	recording, err := client.Output()
+	if err != nil {
+		return nil, fmt.Errorf("the client failed, or fell back: %w", err)
+	}
+	return recording, <-served
+}
+
+// traffic counts the payloads of TCP and UDP.
+type traffic struct{ tlsBytes, helperSent, helperReceived, roundTrips uint64 }
+
+func count(recording []byte) traffic {
+	var t traffic
+	for len(recording) > 0 {
+		size, peer, isSent := uint64(binary.LittleEndian.Uint16(recording)), recording[2], recording[3] != 0
+		switch {
+		case peer == peerServer:
+			t.tlsBytes += size
+		case peer == peerHelper && isSent:
+			t.helperSent += size
+			t.roundTrips++
+		case peer == peerHelper:
+			t.helperReceived += size
+		}
+		recording = recording[eventHeadSize+(size+3)/4*4:]
+	}
+	return t
+}
