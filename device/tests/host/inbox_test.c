@@ -279,8 +279,9 @@ static void test_time_and_expiry(void) {
     CHECK(ask_time(&device, TOW_PURPOSE_TIME, 0) == TOW_ERR_SENDER);
     told = 0;
     CHECK(ask_time(&server, TOW_PURPOSE_TIME, 0) == TOW_ERR_LETTER_FORMAT);
-    gateway.random.fill = stuck;
-    CHECK(tow_inbox_time_start(&inbox) == TOW_ERR_RANDOM_WEAK);
+    told = NOW;
+    const tow_random weak = {NULL, stuck};
+    CHECK(tow_inbox_time_start(&inbox, &weak) == TOW_ERR_RANDOM_WEAK);
 }
 
 /* On a board without entropy, CoAP's tokens start over at a reset. */
