@@ -35,9 +35,13 @@ func publishReadings(ctx context.Context, s *stage) error {
 	}
 	identity := strings.TrimSpace(named.Stdout)
 
-	say("\nIt wakes twice to publish. The first time, it also registers.\n")
+	say("\nIt registers once, and then wakes twice to publish.\n")
+	wake := "tow-device sensor --state sensor --gateway " + s.gateway.CoAP + " --timeout 60"
+	if err := s.show(ctx, wake+" --register", outcome{0, "registered"}); err != nil {
+		return err
+	}
 	for _, value := range []string{"21.5", "22.0"} {
-		publish := "tow-device sensor --state sensor --gateway " + s.gateway.CoAP + " --timeout 60 --publish 'temperature " + value + " Cel'"
+		publish := wake + " --publish 'temperature " + value + " Cel'"
 		if err := s.show(ctx, publish, outcome{0, "published temperature"}); err != nil {
 			return err
 		}
