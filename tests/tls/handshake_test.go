@@ -127,6 +127,14 @@ func TestPassesOverALiarToAnHonestHelper(t *testing.T) {
 	}
 }
 
+func TestRootsWithAnyLineEnding(t *testing.T) {
+	s := goServer(t, newChain(t, ecKeys(t, elliptic.P256()), 0))
+	for _, ending := range []string{"\r", "\r\n"} {
+		roots := harness.File(t, "roots.pem", bytes.ReplaceAll(harness.Read(t, s.root), []byte("\n"), []byte(ending)))
+		eachClient(t, func(t *testing.T, c client) { harness.Expect(t, c.run(t, server{s.address, roots}), 0) })
+	}
+}
+
 func TestBadInput(t *testing.T) {
 	s := goServer(t, newChain(t, ecKeys(t, elliptic.P256()), 0))
 	junk := harness.File(t, "junk", []byte("junk"))

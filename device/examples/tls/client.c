@@ -54,6 +54,16 @@ static size_t read_whole(const char *role, const char *path, uint8_t out[MAX_FIL
     return size;
 }
 
+static char *read_roots(const char *path) {
+    static uint8_t file[MAX_FILE_SIZE + 1];
+    char *text = armour_text(file, read_whole("CA", path, file));
+    /* Not every stack takes a bare carriage return for the end of a line. */
+    for (char *at = strchr(text, '\r'); at != NULL; at = strchr(at + 1, '\r')) {
+        *at = at[1] == '\n' ? '\r' : '\n';
+    }
+    return text;
+}
+
 static tow_tls *set_up_libtow(const arguments *args, helper_list *helpers) {
     static uint32_t work[TOW_TLS_WORK_WORDS(TOW_RSA_MAX_BITS)];
     static uint8_t hints[MAX_FILE_SIZE + 1];
@@ -159,7 +169,6 @@ static void fetch_page(const char *name) {
 }
 
 int main(int argc, char **argv) {
-    static uint8_t roots[MAX_FILE_SIZE + 1];
     static helper_list helpers;
     arguments args;
     const char *server = read_command_line(&args, argc, argv);
@@ -170,7 +179,7 @@ int main(int argc, char **argv) {
         .key_transport = option_given(&args, "rsa-key-transport"),
         .tls = option_given(&args, "stock") ? NULL : set_up_libtow(&args, &helpers),
     };
-    to.roots = armour_text(roots, read_whole("CA", to.roots_path, roots));
+    to.roots = read_roots(to.roots_path);
     stack_set_up(&to);
 
     signal(SIGPIPE, SIG_IGN);
