@@ -2,8 +2,10 @@ package main
 
 import (
 	"crypto"
+	"crypto/rsa"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 
 	"towrope/hint"
@@ -52,6 +54,13 @@ func exactRSAMode(key hint.RSAKey, name string) (hint.Kind, error) {
 	return hint.RSAPropagated, nil
 }
 
+// hasMCUbootsSalt catches an outside signer's other length. An exponent that is too large for
+// crypto/rsa is left to the device.
+func hasMCUbootsSalt(key hint.RSAKey, digest, signature []byte) bool {
+	return key.E > math.MaxInt32 || rsa.VerifyPSS(&rsa.PublicKey{N: key.N, E: int(key.E)}, crypto.SHA256,
+		digest, signature, &rsa.PSSOptions{SaltLength: rsa.PSSSaltLengthEqualsHash}) == nil
+}
+
 func (f *hintFlags) rsaImageHint(key hint.RSAKey, tlv mcuboot.SignatureType) (hint.Kind, []byte, error) {
 	digest, signature, err := f.readImage(tlv)
 	if err != nil {
@@ -60,6 +69,9 @@ func (f *hintFlags) rsaImageHint(key hint.RSAKey, tlv mcuboot.SignatureType) (hi
 	scheme := rsasig.Scheme{Hash: crypto.SHA256, PSS: true}
 	if err := rsasig.Verify(key, scheme, digest, signature); err != nil {
 		return 0, nil, err
+	}
+	if !hasMCUbootsSalt(key, digest, signature) {
+		return 0, nil, fmt.Errorf("%w: MCUboot takes only a PSS salt of 32 bytes; sign again with that", rsasig.ErrNotVerified)
 	}
 	request := &hint.RSARequest{Form: scheme.Form(), Key: key, Value: signature}
 	if request.Kind, err = exactRSAMode(key, f.mode); err != nil {

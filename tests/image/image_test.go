@@ -125,6 +125,20 @@ func TestAWitnessIsUsedOnlyByName(t *testing.T) {
 	harness.Expect(t, key.verify(t, image, "--mode", "witness"), 2, "needs --hint")
 }
 
+func TestAnOutsideSignerNeedsMCUbootsSalt(t *testing.T) {
+	t.Parallel()
+	key := newSigner(t, "towrope")
+	image := harness.Read(t, key.sign(t, 100))
+	signed := harness.File(t, "signed", image[:140])
+	for salt, exit := range map[string]int{"32": 0, "20": 1} {
+		copy(image[len(image)-256:], harness.OpenSSL(t, "dgst", "-sha256", "-sign", key.private,
+			"-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:"+salt, signed))
+		path := harness.File(t, "image", image)
+		harness.Expect(t, key.verify(t, path), exit)
+		harness.Expect(t, key.tryHint(t, path), exit)
+	}
+}
+
 func TestImgtoolsOptions(t *testing.T) {
 	t.Parallel()
 	key := newSigner(t, "ecdsa-p256")

@@ -134,7 +134,7 @@ static void sizes_cannot_wrap_or_overrun(const slot *good) {
     for (uint32_t less = 1; less <= 64; less++) {
         CHECK(verify_with_word(*good, 12, 0 - less) == TOW_ERR_IMAGE_SIZE);
     }
-    CHECK(verify_with_word(*good, 8, 31 | 21 << 16) == TOW_ERR_IMAGE_FORMAT);
+    CHECK(verify_with_word(*good, SIGNED_SIZE + 4, 0x002000A0) == TOW_ERR_IMAGE_UNSIGNED);
     CHECK(verify_with_word(*good, SIGNED_SIZE, 0x00036907) == TOW_ERR_IMAGE_FORMAT);
     CHECK(verify_with_word(*good, SIGNED_SIZE, 0x00066907) == TOW_ERR_IMAGE_FORMAT);
     CHECK(verify_with_word(*good, SIGNED_SIZE, 0x00046907) == TOW_ERR_IMAGE_UNSIGNED);
@@ -144,15 +144,20 @@ static void sizes_cannot_wrap_or_overrun(const slot *good) {
     flash.size = DIGEST_AT + 32;
     append_tlv(&flash, 0x22, good->bytes, TOW_ECDSA_MAX_DER_SIZE(256) + 1);
     CHECK(verify(&flash) == TOW_ERR_SIGNATURE_LENGTH);
+    flash.size = SIGNED_SIZE + 4;
+    append_tlv(&flash, 0x10, good->bytes + DIGEST_AT, 33);
+    CHECK(verify(&flash) == TOW_ERR_IMAGE_FORMAT);
 }
 
 static void signed_nonsense_is_refused(void) {
-    const slot flash = unsigned_image();
+    slot flash = unsigned_image();
     CHECK(verify_with_word(flash, 0, 0x96F3B83C) == TOW_ERR_IMAGE_FORMAT);
     CHECK(verify_with_word(flash, PROTECTED_AT, 0x00146907) == TOW_ERR_IMAGE_FORMAT);
     CHECK(verify_with_word(flash, PROTECTED_AT, 0x00106908) == TOW_ERR_IMAGE_FORMAT);
     CHECK(verify_with_word(flash, PROTECTED_AT + 4, 0x000D00A0) == TOW_ERR_IMAGE_FORMAT);
     CHECK(verify_with_word(flash, PROTECTED_AT + 12, 0x00000050) == TOW_ERR_IMAGE_FORMAT);
+    flash.bytes[8] = 31; /* a header that overlaps its payload */
+    CHECK(verify_with_word(flash, 12, PROTECTED_AT - 31) == TOW_ERR_IMAGE_FORMAT);
 }
 
 static void unprotected_tlvs_have_no_say(slot flash) {
@@ -161,6 +166,32 @@ static void unprotected_tlvs_have_no_say(slot flash) {
     CHECK(verify(&flash) == TOW_OK && info.security_counter == 7);
     append_tlv(&flash, 0x10, flash.bytes + DIGEST_AT, 32);
     CHECK(verify(&flash) == TOW_ERR_IMAGE_FORMAT);
+}
+
+static void rsa_and_its_arguments_are_checked(slot flash) {
+    static const uint8_t three = 3;
+    uint8_t modulus[TOW_RSA_MAX_SIZE];
+    uint8_t piece[PIECE_SIZE];
+    uint32_t work[TOW_RSA_WORK_WORDS(TOW_RSA_MAX_BITS)];
+    tow_sha256 state;
+    tow_hash hash = tow_sha256_engine(&state);
+    memset(modulus, 0xFF, sizeof modulus);
+    append_tlv(&flash, 0x20, modulus, 100);
+    const tow_region region = {&flash, read_slot, flash.size};
+    tow_image_input input = {&region, NULL, &hash, piece, sizeof piece};
+    tow_rsa_key key = {modulus, sizeof modulus, &three, 1, 0};
+    const tow_rsa_options options = {TOW_RSA_EXACT, NULL, NULL, work, sizeof work / sizeof *work};
+    tow_image_rsa check;
+
+    CHECK(tow_image_rsa_start(&check, &input, &key, &options) == TOW_ERR_KEY_SIZE);
+    key.n_size = 256;
+    CHECK(tow_image_rsa_start(&check, &input, &key, &options) == TOW_PENDING);
+    CHECK(tow_task_finish(&check.image.task) == TOW_ERR_SIGNATURE_LENGTH);
+    input.piece_size = 0;
+    CHECK(tow_image_rsa_start(&check, &input, &key, &options) == TOW_ERR_BUFFER);
+    hash.id = TOW_SHA512;
+    CHECK(tow_image_rsa_start(&check, &input, &key, &options) == TOW_ERR_HASH);
+    CHECK(tow_task_finish(&check.image.task) == TOW_ERR_HASH);
 }
 
 void run_tests(void) {
@@ -174,4 +205,5 @@ void run_tests(void) {
     sizes_cannot_wrap_or_overrun(&good);
     signed_nonsense_is_refused();
     unprotected_tlvs_have_no_say(good);
+    rsa_and_its_arguments_are_checked(good);
 }
