@@ -138,3 +138,11 @@ func FuzzDatagrams(f *testing.F) {
 		}
 	})
 }
+
+// A request is held whole while it waits for its handler, options included.
+func TestPaddedOptionsAreRefused(t *testing.T) {
+	const elective = 2050
+	c := newHarness(t, roomy).confirmed(device)
+	c.expect(codes.Changed, nil, message.Option{ID: elective, Value: pattern(1000)})
+	c.expect(codes.BadRequest, nil, message.Option{ID: elective, Value: pattern(60000)})
+}

@@ -12,7 +12,11 @@ import (
 	"towrope/internal/udp"
 )
 
-const maxOptions = 32
+const (
+	maxOptions = 32
+	// Otherwise elective options could make each waiting request hold 64 KiB.
+	maxHeadSize = 2048
+)
 
 // incoming is one datagram and what is known about it.
 type incoming struct {
@@ -85,6 +89,8 @@ func (in *incoming) check(resource *Resource) (Response, bool) {
 		takes = []message.MediaType{resource.Format}
 	}
 	switch size := len(in.Payload); {
+	case len(in.datagram)-size > maxHeadSize:
+		return Refusal(codes.BadRequest, "the header and options have at most %d bytes", maxHeadSize), false
 	case in.namesOtherFormat(message.ContentFormat, takes...):
 		return Refusal(codes.UnsupportedMediaType, "use a content format of %d", takes), false
 	case resource.Format != AnyFormat && in.namesOtherFormat(message.Accept, resource.Format):

@@ -39,9 +39,13 @@ func Uint(id message.OptionID, value int) message.Option {
 
 // Encode returns the datagram for a message.
 func Encode(m message.Message) ([]byte, error) {
-	datagram := make([]byte, 256+len(m.Payload))
-	size, err := coder.DefaultCoder.Encode(m, datagram)
-	return datagram[:max(size, 0)], err
+	size, err := coder.DefaultCoder.Size(m)
+	if err != nil {
+		return nil, err
+	}
+	datagram := make([]byte, size)
+	_, err = coder.DefaultCoder.Encode(m, datagram)
+	return datagram, err
 }
 
 // Decode returns a message that points into the datagram.
