@@ -2,6 +2,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"towrope/internal/broker"
 	"towrope/internal/coap"
+	"towrope/internal/metrics"
 	"towrope/internal/propagator"
 	"towrope/internal/resolver"
 	"towrope/internal/udp"
@@ -25,6 +27,7 @@ type Config struct {
 	Limits      coap.Limits
 	DNS         DNSConfig
 	Broker      broker.Config
+	Metrics     *metrics.Metrics // Run makes them if there are none
 }
 
 // service is a server whose sockets are open. Serving closes them.
@@ -38,6 +41,7 @@ type service struct {
 func Run(ctx context.Context, config Config, status io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	config.Metrics = cmp.Or(config.Metrics, metrics.New())
 	services, err := config.open()
 	for _, s := range services {
 		if err == nil {
