@@ -38,6 +38,6 @@ $sudo env DEBIAN_FRONTEND=noninteractive \
 for package in $missing; do
     case $package in
     bind9) $sudo systemctl disable --now --quiet named ;;
-    unbound | knot) $sudo systemctl disable --now --quiet "$package" ;;
+    mosquitto | unbound | knot) $sudo systemctl disable --now --quiet "$package" ;;
     esac
 done

@@ -18,6 +18,7 @@ import (
 func serveCommand() *cobra.Command {
 	var config gateway.Config
 	var sensors brokerFlags
+	var mqtt mqttFlags
 	var cacheSize, dnsCacheSize int
 	command := &cobra.Command{
 		Use:   "serve [--data DIR] [--dns ADDR --upstream ADDR]",
@@ -36,6 +37,9 @@ func serveCommand() *cobra.Command {
 			if config.DNS.CacheBytes, err = mebibytes("--dns-cache-size", dnsCacheSize); err != nil {
 				return err
 			}
+			if err = mqtt.apply(&config); err != nil {
+				return err
+			}
 			if config.Broker, err = sensors.config(); err != nil {
 				return err
 			}
@@ -52,6 +56,7 @@ func serveCommand() *cobra.Command {
 	flags.IntVar(&config.Limits.Burst, "burst", 5000, "requests that one source may make at once")
 	flags.IntVar(&cacheSize, "cache-size", 16, "`MiB` of memory for transfers in progress")
 	sensors.register(command)
+	mqtt.register(command)
 
 	flags.StringVar(&config.DNS.Address, "dns", "", "`HOST:PORT` to serve DNS on, over UDP and TCP; port 0 picks a free one")
 	flags.StringSliceVar(&config.DNS.Upstreams, "upstream", nil, "a recursive resolver to forward to, as `IP[:PORT]`; may be repeated")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"towrope/internal/bridge"
 	"towrope/internal/broker"
 	"towrope/internal/coap"
 	"towrope/internal/store"
@@ -23,6 +24,10 @@ func (c Config) openCoAP(resources []coap.Resource) (service, error) {
 	}
 	var server *coap.Server
 	sensors, err := broker.New(c.Broker, db, func(subject string) { server.Notify(subject) })
+	var mqtt *bridge.Bridge
+	if err == nil {
+		mqtt, err = bridge.New(c.MQTT, db, sensors.Record)
+	}
 	if err == nil {
 		server, err = c.newCoAPServer(append(resources, sensors.Resources()...))
 	}
@@ -33,6 +38,7 @@ func (c Config) openCoAP(resources []coap.Resource) (service, error) {
 		ctx, stop := context.WithCancel(ctx)
 		var upkeep sync.WaitGroup
 		upkeep.Go(func() { sensors.Upkeep(ctx) })
+		upkeep.Go(func() { mqtt.Run(ctx) })
 		err := server.Serve(ctx, conn)
 		stop()
 		upkeep.Wait()

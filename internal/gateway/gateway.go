@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"towrope/internal/bridge"
 	"towrope/internal/broker"
 	"towrope/internal/coap"
 	"towrope/internal/metrics"
@@ -27,6 +28,7 @@ type Config struct {
 	Limits      coap.Limits
 	DNS         DNSConfig
 	Broker      broker.Config
+	MQTT        bridge.Config
 	Metrics     *metrics.Metrics // Run makes them if there are none
 }
 

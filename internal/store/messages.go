@@ -48,8 +48,9 @@ func accept(tx *session, d *Device, m *Message, digest []byte, effect Effect) er
 	if err != nil {
 		return err
 	}
-	err = tx.exec(`INSERT INTO messages (device, sequence, purpose, subject, envelope, received) VALUES ($1, $2, $3, $4, $5, $6)`,
-		d.ID, signed(m.Sequence), int64(m.Purpose), m.Subject, m.Envelope, received)
+	err = tx.exec(`INSERT INTO messages (device, sequence, purpose, subject, envelope, received, unsent)
+		VALUES ($1, $2, $3, $4, $5, $6, $7 AND EXISTS (SELECT 1 FROM forwarding))`,
+		d.ID, signed(m.Sequence), int64(m.Purpose), m.Subject, m.Envelope, received, m.Purpose == reading.PurposeReading)
 	if err != nil {
 		return err
 	}
@@ -67,10 +68,12 @@ func (s *Store) History(device int64, from uint64, limit int) ([]Message, error)
 func (s *Store) Prune(before time.Time) (found bool, err error) {
 	const step = 500
 	err = s.write(func(tx *session) error {
-		deleted, err := tx.count(`DELETE FROM messages
-			WHERE received < $1 AND id IN (SELECT id FROM messages ORDER BY id LIMIT $2)`, before.UnixMilli(), step)
-		found = deleted > 0
-		return err
+		marks, err := all(tx, only[bool], `DELETE FROM messages
+			WHERE received < $1 AND id IN (SELECT id FROM messages ORDER BY id LIMIT $2) RETURNING unsent`, before.UnixMilli(), step)
+		if found = len(marks) > 0; err != nil {
+			return err
+		}
+		return countDropped(tx, marks)
 	})
 	return found, err
 }

@@ -52,9 +52,19 @@ CREATE TABLE messages (
     purpose  INTEGER NOT NULL,
     subject  TEXT NOT NULL,
     envelope BLOB NOT NULL,
-    received BIGINT NOT NULL
+    received BIGINT NOT NULL,
+    unsent   BOOLEAN NOT NULL DEFAULT FALSE -- a reading that the MQTT bridge has yet to forward
 );
 CREATE UNIQUE INDEX messages_by_device ON messages (device, sequence);
+CREATE INDEX messages_unsent ON messages (id) WHERE unsent;
+
+-- One row while readings are forwarded, and otherwise none.
+CREATE TABLE forwarding (
+    id      INTEGER PRIMARY KEY,
+    holder  TEXT NOT NULL DEFAULT '', -- the gateway whose turn it is
+    expires BIGINT NOT NULL DEFAULT 0,
+    dropped BIGINT NOT NULL DEFAULT 0 -- unsent readings that retention deleted, and no log has told of
+);
 
 CREATE TABLE topics (
     device          BIGINT NOT NULL,
