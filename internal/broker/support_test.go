@@ -14,11 +14,14 @@ import (
 	"github.com/plgd-dev/go-coap/v3/message/codes"
 
 	"towrope/internal/coap"
+	"towrope/internal/pgtest"
 	"towrope/internal/protocol"
 	"towrope/internal/readingtest"
 	"towrope/internal/store"
 	"towrope/reading"
 )
+
+func TestMain(m *testing.M) { pgtest.RunTwice(m) }
 
 type device = readingtest.Device
 
@@ -36,7 +39,7 @@ func newSite(tb testing.TB, config Config) *site { return openSite(tb, config, t
 func openSite(tb testing.TB, config Config, dir string) *site {
 	tb.Helper()
 	s := &site{TB: tb, dir: dir, clock: time.Unix(1_800_000_000, 0)}
-	db, err := store.Open(dir)
+	db, err := store.Location{Dir: dir, URL: pgtest.InPlaceOf(tb, dir)}.Open()
 	s.must(err)
 	tb.Cleanup(func() { s.must(db.Close()) })
 	s.Broker, err = New(config, db, func(subject string) { s.notified.Store(subject, true) })

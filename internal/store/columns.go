@@ -3,7 +3,11 @@ package store
 import (
 	"database/sql"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"towrope/reading"
 )
@@ -45,4 +49,37 @@ func (c identityColumn) Scan(value any) error {
 		return fmt.Errorf("the store holds an identity of %d bytes", len(data))
 	}
 	return nil
+}
+
+// PostgreSQL refuses text with a NUL or broken UTF-8, and one device's would fail a whole batch.
+// Such text is stored quoted, after this mark.
+const escapeMark = "\x01"
+
+func escapeTexts(args []any) []any {
+	for i, arg := range args {
+		text, _ := arg.(string)
+		if optional, _ := arg.(*string); optional != nil {
+			text = *optional
+		}
+		if !utf8.ValidString(text) || strings.Contains(text, "\x00") || strings.HasPrefix(text, escapeMark) {
+			args = slices.Clone(args)
+			args[i] = escapeMark + strconv.Quote(text)
+		}
+	}
+	return args
+}
+
+func unescapeTexts(columns []any) {
+	for _, column := range columns {
+		text, _ := column.(*string)
+		if optional, ok := column.(**string); ok {
+			text = *optional
+		}
+		if text == nil || !strings.HasPrefix(*text, escapeMark) {
+			continue
+		}
+		if plain, err := strconv.Unquote((*text)[len(escapeMark):]); err == nil {
+			*text = plain
+		}
+	}
 }

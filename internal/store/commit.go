@@ -35,14 +35,15 @@ func (s *Store) commitBatches() {
 		}
 		start := time.Now()
 		err := s.transact(func(tx *session) error { return applyAll(tx, batch) })
+		s.failing.Store(err != nil)
 		for _, c := range batch {
 			if err != nil {
 				c.err = err
 			}
 			close(c.done)
 		}
-		// Another process can only poll for the lock. Without gaps, a revocation would wait for a quiet hour.
-		if len(s.queue) > 0 {
+		// In SQLite another process can only poll for the lock. Without gaps, a revocation would wait for a quiet hour.
+		if _, polled := s.dialect.(sqliteFile); polled && len(s.queue) > 0 {
 			time.Sleep(min(time.Since(start)/4, longestGap))
 		}
 	}
@@ -61,15 +62,38 @@ func applyAll(tx *session, batch []*change) error {
 func (s *Store) transact(apply func(*session) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if err := s.writer.exec(beginWriting); err != nil {
+	if s.conn != nil {
+		if err := s.dialect.begin(s.writer); err == nil {
+			return s.finish(apply)
+		}
+		s.disconnect() // it may have broken while it was idle
+	}
+	if err := s.connect(); err != nil {
 		return err
 	}
-	err := apply(s.writer)
-	if err == nil {
-		err = s.writer.exec("COMMIT")
+	return s.transactOnce(apply)
+}
+
+func (s *Store) transactOnce(apply func(*session) error) error {
+	if err := s.dialect.begin(s.writer); err != nil {
+		s.disconnect()
+		return err
 	}
-	if err != nil {
-		_ = s.writer.exec("ROLLBACK") // fails where the error has already ended the transaction
+	return s.finish(apply)
+}
+
+func (s *Store) finish(apply func(*session) error) error {
+	tx := s.writer
+	tx.changed = nil
+	err := apply(tx)
+	if err == nil {
+		err = s.dialect.announce(tx, tx.changed)
+	}
+	if err == nil {
+		err = tx.exec("COMMIT")
+	}
+	if err != nil && tx.exec("ROLLBACK") != nil {
+		s.disconnect()
 	}
 	return err
 }

@@ -33,6 +33,14 @@ type Effect struct {
 	apply func(tx *session, device int64, m *Message) error
 }
 
+// Announcing returns the same effect, which also tells those who Watch that subjects have changed.
+func (e Effect) Announcing(subjects ...string) Effect {
+	return Effect{func(tx *session, device int64, m *Message) error {
+		tx.changed = append(tx.changed, subjects...)
+		return e.apply(tx, device, m)
+	}}
+}
+
 // Accept stores a message with its effect, and raises the device's next number above it. This is the
 // replay protection: it conflicts unless the number is new, and the device neither revoked nor changed.
 func (s *Store) Accept(d *Device, m *Message, effect Effect) error {

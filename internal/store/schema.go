@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
+	"errors"
 	"fmt"
 )
 
@@ -13,9 +14,9 @@ var schema1 string
 // migrations[i] takes a store from version i to i + 1. One that has been released never changes.
 var migrations = []string{schema1}
 
-// migrate runs all the missing steps, or none.
-func (s *Store) migrate(steps []string) error {
-	return s.transact(func(tx *session) error {
+// migration runs all the missing steps.
+func (s *Store) migration(steps []string) func(*session) error {
+	return func(tx *session) error {
 		if err := tx.exec(`CREATE TABLE IF NOT EXISTS schema_versions (version INTEGER PRIMARY KEY)`); err != nil {
 			return err
 		}
@@ -27,7 +28,7 @@ func (s *Store) migrate(steps []string) error {
 			return fmt.Errorf("its schema has version %d, and this towrope knows only up to %d; use a newer towrope", version, len(steps))
 		}
 		for ; version < len(steps); version++ {
-			if _, err := s.conn.ExecContext(context.Background(), steps[version]); err != nil {
+			if _, err := s.conn.ExecContext(context.Background(), s.dialect.translate(steps[version])); err != nil {
 				return fmt.Errorf("migrating to version %d: %w", version+1, err)
 			}
 			if err := tx.exec(`INSERT INTO schema_versions VALUES ($1)`, version+1); err != nil {
@@ -35,18 +36,26 @@ func (s *Store) migrate(steps []string) error {
 			}
 		}
 		return nil
-	})
+	}
 }
 
 // Secret returns 32 random bytes, the same for every caller that gives this name to this store.
 func (s *Store) Secret(name string) ([]byte, error) {
-	fresh := make([]byte, 32)
-	_, _ = rand.Read(fresh) // never fails
+	const query = `SELECT value FROM secrets WHERE name = $1`
+	if known, err := one(s.readers, only[[]byte], query, name); !errors.Is(err, ErrNotFound) {
+		return known, err
+	}
 	err := s.write(func(tx *session) error {
-		return tx.exec(`INSERT INTO secrets VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, fresh)
+		return tx.exec(`INSERT INTO secrets VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, randomSecret())
 	})
 	if err != nil {
 		return nil, err
 	}
-	return one(s.readers, only[[]byte], `SELECT value FROM secrets WHERE name = $1`, name)
+	return one(s.readers, only[[]byte], query, name)
+}
+
+func randomSecret() []byte {
+	secret := make([]byte, 32)
+	_, _ = rand.Read(secret) // never fails
+	return secret
 }

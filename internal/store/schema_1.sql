@@ -1,4 +1,5 @@
 -- Times are Unix milliseconds. A sequence number is stored minus 2^63.
+-- The types are SQLite's, and postgres.go translates them. A column "id" numbers itself.
 
 -- Every identity that is enrolled: a device, a server or a group. No row is ever deleted.
 CREATE TABLE devices (

@@ -101,6 +101,7 @@ func (s *Store) Endorse(d *Device, e Endorsement) error {
 		if err != nil {
 			return err
 		}
+		tx.changed = append(tx.changed, d.Identity.Short())
 		if err := tx.exec(`UPDATE devices SET endorsed_key = $1 WHERE id = $2`, e.Key, d.ID); err != nil {
 			return err
 		}

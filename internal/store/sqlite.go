@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -11,15 +12,14 @@ import (
 	"time"
 
 	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 )
 
 // FileName is the database's name in the data directory.
 const FileName = "towrope.db"
 
 const (
-	// Taking the lock first makes a transaction wait for another process, where it would fail midway.
-	beginWriting = "BEGIN IMMEDIATE"
-	connections  = 4 // one of them writes
+	connections = 4 // one of them writes
 	// With synchronous=FULL every commit syncs the log. Only macOS heeds fullfsync, and needs it.
 	connectionOptions = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"
 )
@@ -32,8 +32,10 @@ var writerSettings = []string{
 	"PRAGMA wal_checkpoint(PASSIVE)",
 }
 
-// Open opens the store in a directory. It makes both if need be, and migrates an older schema.
-func Open(dir string) (*Store, error) {
+// sqliteFile is the dialect of a database at this path.
+type sqliteFile string
+
+func startSQLite(dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data directory: %w", err)
 	}
@@ -41,53 +43,62 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := openFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use %s: %w", path, err)
-	}
-	return s, nil
-}
-
-func openFile(path string) (*Store, error) {
 	// SQLite would let everyone read a new file. It reports any trouble with this one.
 	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close() // nothing was written
 	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: connectionOptions}
-	db, err := sql.Open("sqlite", uri.String())
+	db, err := sqliteFile(path).open(connectionOptions)
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	s, err := start(db)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.setUp(); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return start(db, sqliteFile(path)), nil
 }
 
-func (s *Store) setUp() error {
-	if err := s.useLog(); err != nil {
+func (f sqliteFile) open(options string) (*sql.DB, error) {
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(string(f)), "/"), RawQuery: options}
+	return sql.Open("sqlite", uri.String())
+}
+
+func (sqliteFile) patience() time.Duration                     { return 0 }
+func (sqliteFile) translate(schema string) string              { return schema }
+func (sqliteFile) announce(*session, []string) error           { return nil }
+func (sqliteFile) watch(context.Context, func(string), func()) {}
+
+// Taking the lock first makes a transaction wait for another process, where it would fail midway.
+func (sqliteFile) begin(writer *session) error { return writer.exec("BEGIN IMMEDIATE") }
+
+func (sqliteFile) isOutage(err error) bool {
+	code := sqliteCode(err)
+	return code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR || code == codes.SQLITE_BUSY
+}
+
+func sqliteCode(err error) int {
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+		return cause.Code() & 0xff
+	}
+	return codes.SQLITE_OK
+}
+
+func (sqliteFile) setUp(writer *session) error {
+	if err := useLog(writer); err != nil {
 		return err
 	}
 	for _, setting := range writerSettings {
-		if err := s.writer.exec(setting); err != nil {
+		if err := writer.exec(setting); err != nil {
 			return err
 		}
 	}
-	return s.migrate(migrations)
+	return nil
 }
 
 // useLog tries again where two processes make a database at once, since SQLite does not wait here.
-func (s *Store) useLog() error {
-	const tries, busy = 100, 5
+func useLog(writer *session) error {
+	const tries = 100
 	for try := 1; ; try++ {
-		err := s.writer.exec("PRAGMA journal_mode = WAL")
-		if cause, ok := errors.AsType[*sqlite.Error](err); !ok || cause.Code()&0xff != busy || try == tries {
+		err := writer.exec("PRAGMA journal_mode = WAL")
+		if sqliteCode(err) != codes.SQLITE_BUSY || try == tries {
 			return err
 		}
 		time.Sleep(20 * time.Millisecond)

@@ -1,8 +1,10 @@
-// Package store keeps a sensor network's state in a database. All SQL is here, and only sqlite.go
-// and the column types of the schema are particular to SQLite.
+// Package store keeps a sensor network's state in SQLite or PostgreSQL. All SQL is here, and only
+// sqlite.go and postgres.go are particular to either.
 //
 // Several processes may share a store, so nothing relies on memory. A caller reads a Device, decides,
 // and writes on the condition that the device is still as it was read. Otherwise it gets ErrConflict.
+//
+// In both databases one transaction writes at a time, so rows become visible in the order of their ids.
 package store
 
 import (
@@ -10,6 +12,8 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 var (
@@ -19,145 +23,75 @@ var (
 	ErrConflict = errors.New("the device changed meanwhile")
 )
 
+// A dialect is what differs between the databases.
+type dialect interface {
+	// patience bounds each statement, unless it is 0.
+	patience() time.Duration
+	// setUp readies a new connection for writing.
+	setUp(writer *session) error
+	// begin starts a transaction, once no other process is writing.
+	begin(writer *session) error
+	// translate takes a schema as it is written for SQLite.
+	translate(schema string) string
+	// isOutage says whether an error may pass with no change to the gateway's settings.
+	isOutage(err error) bool
+	// announce tells every watcher of subjects, if the transaction commits.
+	announce(tx *session, subjects []string) error
+	watch(ctx context.Context, changed func(subject string), missed func())
+}
+
 // Store is safe for concurrent use. A write is on disk when it returns.
 type Store struct {
+	dialect dialect
 	db      *sql.DB
 	readers *session
+	ready   atomic.Bool // the schema has been found or made current
+	failing atomic.Bool // the last batch of writes failed
 
-	writing sync.Mutex
-	conn    *sql.Conn
-	writer  *session
+	writing     sync.Mutex
+	conn        *sql.Conn // nil while the database is out of reach
+	writer      *session
+	lastFailure error // to connect
+	nextTry     time.Time
 
 	queue   chan *change
 	stopped chan struct{}
 }
 
-func start(db *sql.DB) (*Store, error) {
-	conn, err := db.Conn(context.Background())
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	s := &Store{
-		db: db, readers: &session{prepare: db.PrepareContext}, conn: conn, writer: &session{prepare: conn.PrepareContext},
-		queue: make(chan *change, maxBatch), stopped: make(chan struct{}),
-	}
+// start does not touch the database.
+func start(db *sql.DB, d dialect) *Store {
+	s := &Store{dialect: d, db: db, queue: make(chan *change, maxBatch), stopped: make(chan struct{})}
+	s.readers = &session{patience: d.patience(), prepare: func(ctx context.Context, query string) (*sql.Stmt, error) {
+		if err := s.ensureReady(); err != nil {
+			return nil, err
+		}
+		return db.PrepareContext(ctx, query)
+	}}
 	go s.commitBatches()
-	return s, nil
+	return s
 }
 
 // Close must follow every other call.
 func (s *Store) Close() error {
 	close(s.queue)
 	<-s.stopped
-	return errors.Join(s.writer.close(), s.readers.close(), s.conn.Close(), s.db.Close())
+	s.disconnect()
+	return errors.Join(s.readers.close(), s.db.Close())
 }
 
-// A session runs statements, and prepares each only once.
-type session struct {
-	prepare    func(context.Context, string) (*sql.Stmt, error)
-	statements sync.Map
-}
-
-func (s *session) statement(query string) (*sql.Stmt, error) {
-	known, found := s.statements.Load(query)
-	if !found {
-		fresh, err := s.prepare(context.Background(), query)
-		if err != nil {
-			return nil, err
-		}
-		if known, found = s.statements.LoadOrStore(query, fresh); found {
-			_ = fresh.Close() // never used
-		}
+// Ping returns nil if the store works. After writes have failed, it takes a write to show that.
+func (s *Store) Ping() error {
+	if s.failing.Load() {
+		return s.write(func(tx *session) error {
+			return tx.exec(`INSERT INTO secrets VALUES ('probe', $1) ON CONFLICT (name) DO UPDATE SET value = $1`, randomSecret())
+		})
 	}
-	statement, _ := known.(*sql.Stmt)
-	return statement, nil
-}
-
-func (s *session) close() (err error) {
-	for _, known := range s.statements.Range {
-		statement, _ := known.(*sql.Stmt)
-		err = errors.Join(err, statement.Close())
-	}
+	_, err := one(s.readers, only[int], `SELECT COUNT(*) FROM schema_versions`)
 	return err
 }
 
-// count runs a statement, and returns how many rows it changed.
-func (s *session) count(query string, args ...any) (int64, error) {
-	statement, err := s.statement(query)
-	if err != nil {
-		return 0, err
-	}
-	result, err := statement.Exec(args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-func (s *session) exec(query string, args ...any) error {
-	_, err := s.count(query, args...)
-	return err
-}
-
-// conditional runs a statement that conflicts if it changes no row.
-func (s *session) conditional(query string, args ...any) error {
-	changed, err := s.count(query, args...)
-	if err == nil && changed == 0 {
-		return ErrConflict
-	}
-	return err
-}
-
-// all returns a query's rows. The function columns says where in a T each column goes.
-func all[T any](s *session, columns func(*T) []any, query string, args ...any) ([]T, error) {
-	statement, err := s.statement(query)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := statement.Query(args...)
-	if err != nil {
-		return nil, err
-	}
-	var found []T
-	for err == nil && rows.Next() {
-		found = append(found, *new(T))
-		err = rows.Scan(columns(&found[len(found)-1])...)
-	}
-	return found, errors.Join(err, rows.Err(), rows.Close())
-}
-
-// one returns a query's first row, or ErrNotFound.
-func one[T any](s *session, columns func(*T) []any, query string, args ...any) (T, error) {
-	found, err := all(s, columns, query, args...)
-	if err == nil && len(found) == 0 {
-		err = ErrNotFound
-	}
-	if err != nil {
-		return *new(T), err
-	}
-	return found[0], nil
-}
-
-func only[T any](value *T) []any { return []any{value} }
-
-// scanRows is how many rows a long scan reads at a time. In between it holds no connection or snapshot.
-const scanRows = 256
-
-// scan yields the rows of one page after another. Page gets the last row so far, or a zero one.
-func scan[T any](yield func(T, error) bool, page func(last T) ([]T, error)) {
-	for last := *new(T); ; {
-		rows, err := page(last)
-		if err != nil {
-			yield(last, err)
-			return
-		}
-		for _, last = range rows {
-			if !yield(last, nil) {
-				return
-			}
-		}
-		if len(rows) < scanRows {
-			return
-		}
-	}
+// Watch reports the subjects that any gateway on a PostgreSQL store changes, until ctx ends. It calls
+// missed after each time that it could not listen. For SQLite it returns at once.
+func (s *Store) Watch(ctx context.Context, changed func(subject string), missed func()) {
+	s.dialect.watch(ctx, changed, missed)
 }

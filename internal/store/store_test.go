@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"towrope/internal/pgtest"
 	"towrope/reading"
 )
 
@@ -19,9 +20,16 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func TestMain(m *testing.M) { pgtest.RunTwice(m) }
+
+// at returns the directory, or in the second run what stands for it in PostgreSQL.
+func at(t *testing.T, dir string) Location { return Location{Dir: dir, URL: pgtest.InPlaceOf(t, dir)} }
+
+func (s *Store) migrate(steps []string) error { return s.transact(s.migration(steps)) }
+
 func open(t *testing.T, dir string) *Store {
 	t.Helper()
-	s, err := Open(dir)
+	s, err := at(t, dir).Open()
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s
@@ -40,7 +48,7 @@ func TestMigrations(t *testing.T) {
 	if again, err := s.Secret("kept"); err != nil || string(again) != string(secret) {
 		t.Errorf("the data did not survive: %v", err)
 	}
-	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "use a newer towrope") {
+	if _, err := at(t, dir).Open(); err == nil || !strings.Contains(err.Error(), "use a newer towrope") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -55,11 +63,11 @@ func TestAnotherFileIsLeftAlone(t *testing.T) {
 }
 
 func TestManyOpenANewStoreAtOnce(t *testing.T) {
-	dir := t.TempDir()
+	location := at(t, t.TempDir())
 	var group sync.WaitGroup
 	for range 6 {
 		group.Go(func() {
-			s, err := Open(dir)
+			s, err := location.Open()
 			if err == nil {
 				err = s.Close()
 			}
@@ -72,9 +80,15 @@ func TestManyOpenANewStoreAtOnce(t *testing.T) {
 }
 
 func TestCommitsAreSynced(t *testing.T) {
-	const full = 2
-	if level, err := one(open(t, t.TempDir()).writer, only[int], "PRAGMA synchronous"); err != nil || level != full {
-		t.Errorf("got %d, %v", level, err)
+	location, query, want := at(t, t.TempDir()), "PRAGMA synchronous", "2"
+	if location.URL != "" {
+		location.URL, query, want = location.URL+"&synchronous_commit=off", "SHOW synchronous_commit", "on"
+	}
+	s, err := location.Open()
+	must(t, err)
+	defer func() { must(t, s.Close()) }()
+	if level, err := one(s.writer, only[string], query); err != nil || level != want {
+		t.Errorf("got %s, %v", level, err)
 	}
 }
 
@@ -119,10 +133,29 @@ func TestAFullDiskStoresNothingAndRecovers(t *testing.T) {
 	must(t, err)
 	large := message(1)
 	large.Envelope = make([]byte, 1<<16)
-	must(t, s.writer.exec("PRAGMA max_page_count = 1"))
-	if err := s.Accept(&d, large, Publish()); err == nil || errors.Is(err, ErrConflict) {
+	refuse := "PRAGMA max_page_count = 1"
+	if _, ok := s.dialect.(postgres); ok {
+		refuse = "SET default_transaction_read_only = on"
+	}
+	must(t, s.writer.exec(refuse))
+	if err := s.Accept(&d, large, Publish()); err == nil || errors.Is(err, ErrConflict) || !s.failing.Load() {
 		t.Fatalf("got %v", err)
 	}
-	must(t, s.writer.exec("PRAGMA max_page_count = 100000"))
+	s.disconnect() // which ends the setting
+	must(t, s.Ping())
 	must(t, s.Accept(&d, large, Publish()))
+}
+
+func TestAnyTextIsKept(t *testing.T) {
+	s := open(t, t.TempDir())
+	for i, text := range []string{"a\x00b", "\xff", escapeMark + `"x"`, `\x41 é`} {
+		id, m := reading.Identity{byte(i + 1)}, message(0)
+		m.Subject = text
+		must(t, s.Admit(id, Admission{FirstUseLimit: 9}, m, PutTopic(Topic{Name: text, Type: &text})))
+		d, err := s.Device(id.Short())
+		must(t, err)
+		if topic, err := s.Topic(d.ID, text, time.Now()); err != nil || topic.Name != text || *topic.Type != text {
+			t.Errorf("%q: got %+v, %v", text, topic, err)
+		}
+	}
 }

@@ -17,6 +17,9 @@ type Topic struct {
 	Latest         []byte // the last envelope; nil while the topic is half created
 }
 
+// TopicSubject names a topic to those who Watch. A device's own subject is its short name.
+func TopicSubject(short, name string) string { return short + "/" + name }
+
 const selectTopics = `SELECT d.short, t.name, t.resource_type, t.format, t.topic_type, t.expires, t.max_subscribers,
 	t.observer_check, t.latest FROM devices d JOIN topics t ON t.device = d.id WHERE (t.expires IS NULL OR t.expires > $1) AND `
 
@@ -82,6 +85,7 @@ func (s *Store) DeleteExpiredTopics(now time.Time) ([]Topic, error) {
 	}
 	return expired, s.write(func(tx *session) error {
 		for _, t := range expired {
+			tx.changed = append(tx.changed, TopicSubject(t.Short, t.Name))
 			err := tx.exec(`DELETE FROM topics WHERE device = (SELECT id FROM devices WHERE short = $1) AND name = $2 AND expires <= $3`,
 				t.Short, t.Name, now.UnixMilli())
 			if err != nil {

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+	"time"
+)
+
+// A session runs statements, and prepares each only once.
+type session struct {
+	prepare    func(context.Context, string) (*sql.Stmt, error)
+	statements sync.Map
+	patience   time.Duration // with each statement; 0 for no limit
+	changed    []string      // the subjects that the open transaction will announce
+}
+
+func limited(patience time.Duration) (context.Context, context.CancelFunc) {
+	if patience == 0 {
+		return context.Background(), func() {}
+	}
+	return context.WithTimeout(context.Background(), patience)
+}
+
+func (s *session) statement(ctx context.Context, query string) (*sql.Stmt, error) {
+	known, found := s.statements.Load(query)
+	if !found {
+		fresh, err := s.prepare(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		if known, found = s.statements.LoadOrStore(query, fresh); found {
+			_ = fresh.Close() // never used
+		}
+	}
+	statement, _ := known.(*sql.Stmt)
+	return statement, nil
+}
+
+func (s *session) close() (err error) {
+	for _, known := range s.statements.Range {
+		statement, _ := known.(*sql.Stmt)
+		err = errors.Join(err, statement.Close())
+	}
+	return err
+}
+
+// count runs a statement, and returns how many rows it changed.
+func (s *session) count(query string, args ...any) (int64, error) {
+	ctx, cancel := limited(s.patience)
+	defer cancel()
+	statement, err := s.statement(ctx, query)
+	if err != nil {
+		return 0, err
+	}
+	result, err := statement.ExecContext(ctx, escapeTexts(args)...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+func (s *session) exec(query string, args ...any) error {
+	_, err := s.count(query, args...)
+	return err
+}
+
+// conditional runs a statement that conflicts if it changes no row.
+func (s *session) conditional(query string, args ...any) error {
+	changed, err := s.count(query, args...)
+	if err == nil && changed == 0 {
+		return ErrConflict
+	}
+	return err
+}
+
+// all returns a query's rows. The function columns says where in a T each column goes.
+func all[T any](s *session, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	ctx, cancel := limited(s.patience)
+	defer cancel()
+	statement, err := s.statement(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := statement.QueryContext(ctx, escapeTexts(args)...)
+	if err != nil {
+		return nil, err
+	}
+	var found []T
+	for err == nil && rows.Next() {
+		found = append(found, *new(T))
+		into := columns(&found[len(found)-1])
+		err = rows.Scan(into...)
+		unescapeTexts(into)
+	}
+	return found, errors.Join(err, rows.Err(), rows.Close())
+}
+
+// one returns a query's first row, or ErrNotFound.
+func one[T any](s *session, columns func(*T) []any, query string, args ...any) (T, error) {
+	found, err := all(s, columns, query, args...)
+	if err == nil && len(found) == 0 {
+		err = ErrNotFound
+	}
+	if err != nil {
+		return *new(T), err
+	}
+	return found[0], nil
+}
+
+func only[T any](value *T) []any { return []any{value} }
+
+// scanRows is how many rows a long scan reads at a time. In between it holds no connection or snapshot.
+const scanRows = 256
+
+// scan yields the rows of one page after another. Page gets the last row so far, or a zero one.
+func scan[T any](yield func(T, error) bool, page func(last T) ([]T, error)) {
+	for last := *new(T); ; {
+		rows, err := page(last)
+		if err != nil {
+			yield(last, err)
+			return
+		}
+		for _, last = range rows {
+			if !yield(last, nil) {
+				return
+			}
+		}
+		if len(rows) < scanRows {
+			return
+		}
+	}
+}
