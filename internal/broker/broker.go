@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"towrope/internal/coap"
+	"towrope/internal/metrics"
 	"towrope/internal/protocol"
 	"towrope/internal/store"
 	"towrope/reading"
@@ -24,6 +25,7 @@ type Config struct {
 	FirstUses int              // how many identities may be trusted on first use, in all
 	Retention time.Duration    // of the history; 0 for ever
 	TimeKey   *protocol.Sender // signs the time; may be nil
+	Metrics   *metrics.Metrics
 }
 
 // Broker serves one store.
@@ -40,6 +42,7 @@ type Broker struct {
 
 // New returns a broker that calls notify when a subject of observation may have changed.
 func New(config Config, s *store.Store, notify func(subject string)) (*Broker, error) {
+	config.Metrics.Expect(reasonNames...)
 	secret, err := s.Secret("nonce")
 	return &Broker{
 		Config: config, store: s, notify: notify, now: time.Now, nonces: secret,
@@ -115,7 +118,7 @@ func (b *Broker) plain(method codes.Code, path string, format message.MediaType,
 		Handle: func(_ context.Context, request *coap.Request) coap.Response {
 			response, err := retrying(handle, request)
 			if err != nil {
-				return b.refuse(err)
+				return b.refuse(request, err)
 			}
 			return response
 		},

@@ -65,6 +65,7 @@ func (b *Broker) publishAs(p *publisher, request *coap.Request) (code codes.Code
 	if err := b.commit(c, effect, topic.name); err != nil {
 		return 0, false, err
 	}
+	b.Metrics.Reading()
 	p.device.Next, p.device.Digest = c.Sequence+1, c.Digest()
 	p.topics = append(slices.DeleteFunc(p.topics, func(t liveTopic) bool { return t.name == topic.name || t.expired(c.Received) }), topic)
 	b.publishers.put(request.Path[0], p, publisherSize+len(request.Path[0])+len(p.topics)*liveTopicSize)

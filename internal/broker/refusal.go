@@ -19,24 +19,31 @@ type reason struct {
 	code codes.Code
 }
 
+var reasonNames []string
+
+func newReason(name string, code codes.Code) reason {
+	reasonNames = append(reasonNames, name)
+	return reason{name, code}
+}
+
 // Every reason. docs/broker.md explains each.
 var (
-	malformed     = reason{"malformed", codes.BadRequest}
-	staleNonce    = reason{"stale-nonce", codes.BadRequest}
-	tooMany       = reason{"too-many-results", codes.BadRequest}
-	badSignature  = reason{"bad-signature", codes.Forbidden}
-	notEnrolled   = reason{"not-enrolled", codes.Forbidden}
-	nameTaken     = reason{"name-taken", codes.Forbidden}
-	revoked       = reason{"revoked", codes.Forbidden}
-	keyLeaked     = reason{"key-leaked", codes.Forbidden}
-	notAllowed    = reason{"not-allowed", codes.Forbidden}
-	notRegistered = reason{"not-registered", codes.NotFound}
-	noTable       = reason{"no-table", codes.NotFound}
-	notFound      = reason{"not-found", codes.NotFound}
-	replay        = reason{"replay", codes.Conflict}
-	tooFarAhead   = reason{"too-far-ahead", codes.Conflict}
-	wrongFormat   = reason{"wrong-format", codes.UnsupportedMediaType}
-	unavailable   = reason{"unavailable", codes.ServiceUnavailable}
+	malformed     = newReason("malformed", codes.BadRequest)
+	staleNonce    = newReason("stale-nonce", codes.BadRequest)
+	tooMany       = newReason("too-many-results", codes.BadRequest)
+	badSignature  = newReason("bad-signature", codes.Forbidden)
+	notEnrolled   = newReason("not-enrolled", codes.Forbidden)
+	nameTaken     = newReason("name-taken", codes.Forbidden)
+	revoked       = newReason("revoked", codes.Forbidden)
+	keyLeaked     = newReason("key-leaked", codes.Forbidden)
+	notAllowed    = newReason("not-allowed", codes.Forbidden)
+	notRegistered = newReason("not-registered", codes.NotFound)
+	noTable       = newReason("no-table", codes.NotFound)
+	notFound      = newReason("not-found", codes.NotFound)
+	replay        = newReason("replay", codes.Conflict)
+	tooFarAhead   = newReason("too-far-ahead", codes.Conflict)
+	wrongFormat   = newReason("wrong-format", codes.UnsupportedMediaType)
+	unavailable   = newReason("unavailable", codes.ServiceUnavailable)
 )
 
 type refusalError struct {
@@ -67,13 +74,14 @@ func (r reason) ifAbsent(err error, detail string) error {
 }
 
 // refuse is the one way from an error to a response. An error that is no refusal is the store's.
-func (b *Broker) refuse(err error) coap.Response {
+func (b *Broker) refuse(request *coap.Request, err error) coap.Response {
 	const maxText, retrySeconds = 120, 5
 	refusal, ok := errors.AsType[*refusalError](err)
 	if !ok {
 		b.logFailure(err)
 		refusal = &refusalError{unavailable, "the store failed; try again"}
 	}
+	b.Metrics.Refused(request.Refusal(refusal.name, refusal.detail))
 	text := refusal.Error()
 	response := coap.Refusal(refusal.code, "%s", strings.ToValidUTF8(text[:min(len(text), maxText)], ""))
 	if refusal.reason == unavailable {

@@ -46,7 +46,11 @@ func (s *Server) start(ctx context.Context, in *incoming, route *route, body []b
 // requests have a budget of their own and half of the handlers. Beyond either they get a challenge,
 // so a flood of them costs a real device one round trip.
 func (s *Server) serveUnconfirmed(ctx context.Context, in *incoming, route *route) []byte {
-	if s.closing || route.pending >= route.MaxPending/2 || s.unconfirmed.Charge(in.from.Address.Addr(), in.now) > 0 {
+	if s.closing || route.pending >= route.MaxPending/2 {
+		s.counts.Shed()
+		return s.challenge(in)
+	}
+	if s.unconfirmed.Charge(in.from.Address.Addr(), in.now) > 0 {
 		return s.challenge(in)
 	}
 	in = in.detach()

@@ -11,10 +11,13 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/metrics"
 )
 
 // Resource is one method at one path.
@@ -46,6 +49,11 @@ type Request struct {
 	Path    []string // the segments
 	Options message.Options
 	Body    []byte
+}
+
+// Refusal describes the request for metrics.Metrics.Refused.
+func (r *Request) Refusal(reason, detail string) metrics.Refusal {
+	return metrics.Refusal{Reason: reason, From: r.From, Path: "/" + strings.Join(r.Path, "/"), Detail: detail}
 }
 
 // Response is a whole response. The server may keep Body, so it must not change afterwards.

@@ -15,6 +15,7 @@ import (
 	"github.com/plgd-dev/go-coap/v3/message/codes"
 
 	"towrope/internal/lru"
+	"towrope/internal/metrics"
 	"towrope/internal/ratelimit"
 	"towrope/internal/udp"
 )
@@ -54,11 +55,13 @@ type Config struct {
 	Limits
 	EchoKey   []byte // secret; servers that share it honour each other's Echo values
 	Resources []Resource
+	Metrics   *metrics.Metrics
 }
 
 // Server serves a fixed set of resources on one socket.
 type Server struct {
 	resources []Resource
+	counts    *metrics.Metrics
 	router    router
 	seed      maphash.Seed
 	send      func([]byte, udp.Peer)
@@ -89,7 +92,9 @@ func NewServer(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	config.Metrics.Expect(metrics.RateLimit)
 	s := &Server{
+		counts:      config.Metrics,
 		resources:   config.Resources,
 		router:      router,
 		seed:        maphash.MakeSeed(),

@@ -9,6 +9,8 @@ import (
 
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/metrics"
 )
 
 // Some clients, libcoap among them, send Echo only in the message that was challenged. Later
@@ -84,6 +86,7 @@ func (s *Server) transfer(ctx context.Context, in *incoming, route *route) []byt
 		return s.challenge(in)
 	}
 	if wait := s.limiter.Charge(in.from.Address.Addr(), in.now); wait > 0 {
+		s.counts.Refused(in.request(nil).Refusal(metrics.RateLimit, "over --rate"))
 		return s.reply(in, Refusal(codes.TooManyRequests, "over the rate limit").WithUint(message.MaxAge, wait))
 	}
 	return s.receiveBlock(ctx, in, route, nil)
@@ -134,6 +137,7 @@ func (s *Server) receiveBlock(ctx context.Context, in *incoming, route *route, b
 		return s.remember(in, s.acknowledgeBlock(in))
 	}
 	if s.closing || route.pending >= route.MaxPending {
+		s.counts.Shed()
 		return s.reply(in, Refusal(codes.ServiceUnavailable, "overloaded or shutting down").WithUint(message.MaxAge, 1))
 	}
 	if in.block1.present() {

@@ -22,6 +22,8 @@ func (c Config) openCoAP(resources []coap.Resource) (service, error) {
 	if err != nil {
 		return service{}, errors.Join(err, conn.Close())
 	}
+	c.Broker.Metrics = c.Metrics
+	c.Metrics.WatchStore(db.Probe)
 	var server *coap.Server
 	sensors, err := broker.New(c.Broker, db, func(subject string) { server.Notify(subject) })
 	var mqtt *bridge.Bridge
@@ -52,5 +54,5 @@ func (c Config) newCoAPServer(resources []coap.Resource) (*coap.Server, error) {
 		return nil, err
 	}
 	defer clear(echoKey)
-	return coap.NewServer(coap.Config{Limits: c.Limits, EchoKey: echoKey, Resources: resources})
+	return coap.NewServer(coap.Config{Limits: c.Limits, EchoKey: echoKey, Resources: resources, Metrics: c.Metrics})
 }

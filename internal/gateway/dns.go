@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"towrope/internal/metrics"
 	"towrope/internal/resolver"
 	"towrope/internal/upstream"
 )
@@ -21,7 +22,7 @@ type DNSConfig struct {
 }
 
 // newResolver returns nil if DNS is not wanted.
-func (c DNSConfig) newResolver() (*resolver.Resolver, error) {
+func (c DNSConfig) newResolver(counts *metrics.Metrics) (*resolver.Resolver, error) {
 	if c.Address == "" && len(c.Upstreams) == 0 {
 		return nil, nil
 	}
@@ -32,7 +33,7 @@ func (c DNSConfig) newResolver() (*resolver.Resolver, error) {
 	if own, err := netip.ParseAddrPort(c.Address); err == nil && slices.Contains(pool.Addresses(), own) {
 		return nil, fmt.Errorf("%v is both the gateway and its upstream; name another resolver", own)
 	}
-	config := resolver.Config{Upstream: pool, CacheBytes: c.CacheBytes}
+	config := resolver.Config{Upstream: pool, CacheBytes: c.CacheBytes, Metrics: counts}
 	for _, text := range c.Allow {
 		prefix, err := parsePrefix(strings.TrimSpace(text))
 		if err != nil {

@@ -65,11 +65,11 @@ func (c Config) open() (services []service, err error) {
 	if err := c.Limits.Check(); err != nil {
 		return nil, err
 	}
-	dns, err := c.DNS.newResolver()
+	dns, err := c.DNS.newResolver(c.Metrics)
 	if err != nil {
 		return nil, err
 	}
-	resources := []coap.Resource{propagator.Resource()}
+	resources := []coap.Resource{propagator.Resource(c.Metrics)}
 	if dns != nil {
 		resources = append(resources, dns.Resource())
 	}

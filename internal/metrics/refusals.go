@@ -17,6 +17,9 @@ const (
 	logInterval = 10 * time.Second
 )
 
+// RateLimit is the reason that every service gives for a source that asks too often.
+const RateLimit = "rate-limit"
+
 // Refusal is one request that was refused. Path and Detail may hold whatever its sender wrote.
 type Refusal struct {
 	Time   time.Time  `json:"time"`

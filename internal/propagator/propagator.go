@@ -10,14 +10,19 @@ import (
 
 	"towrope/hint"
 	"towrope/internal/coap"
+	"towrope/internal/metrics"
 )
 
 // maxPending is enough to ride out a burst, and little enough that a router still answers the last
 // in line before it retransmits.
 const maxPending = 256
 
+// badRequest is the reason under which refusals are counted.
+const badRequest = "bad-hint-request"
+
 // Resource returns /hint.
-func Resource() coap.Resource {
+func Resource(counts *metrics.Metrics) coap.Resource {
+	counts.Expect(badRequest)
 	return coap.Resource{
 		Path:       "/hint",
 		Method:     codes.POST,
@@ -25,16 +30,18 @@ func Resource() coap.Resource {
 		Format:     message.AppOctets,
 		MaxBody:    hint.MaxRequestSize,
 		MaxPending: maxPending,
-		Handle:     answer,
+		Handle:     func(_ context.Context, request *coap.Request) coap.Response { return answer(request, counts) },
 	}
 }
 
-func answer(_ context.Context, request *coap.Request) coap.Response {
+func answer(request *coap.Request, counts *metrics.Metrics) coap.Response {
 	body, err := hint.Answer(request.Body)
-	switch {
-	case err == nil:
+	if err == nil {
+		counts.Hint()
 		return coap.Response{Code: codes.Changed, Body: body}
-	case errors.Is(err, hint.ErrUnsupported):
+	}
+	counts.Refused(request.Refusal(badRequest, err.Error()))
+	if errors.Is(err, hint.ErrUnsupported) {
 		return coap.Refusal(codes.UnprocessableEntity, "%v", err)
 	}
 	return coap.Refusal(codes.BadRequest, "%v", err)

@@ -15,7 +15,7 @@ import (
 func (r *Resolver) forward(ctx context.Context, q *query) *response {
 	cached := r.exchange(ctx, upstream.Query{Question: q.question, CheckingDisabled: q.CheckingDisabled})
 	if cached.err != nil {
-		return failure(q, cached.err)
+		return r.failure(q, cached.err)
 	}
 	if !upstream.Settles(cached.value) {
 		return withUpstreamErrors(q.reply(dns.RcodeServerFailure), cached.value)

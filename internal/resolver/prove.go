@@ -21,14 +21,14 @@ type chainKey struct {
 func (r *Resolver) prove(ctx context.Context, q *query) *response {
 	chain := r.chain(ctx, q.question, *q.device)
 	if chain.err != nil {
-		return failure(q, chain.err)
+		return r.failure(q, chain.err)
 	}
 	reply := q.reply(dns.RcodeSuccess)
 	room := dns.MaxMsgSize - reply.Len() - optionHeaderSize - (optionHeaderSize + cookieSize)
 	plan := chain.value.Plan(*q.device)
 	plan.Age, plan.Lean = chain.age(r.Now()), true
 	if err := plan.AddHints(q.device.Modes, room, r.hint); err != nil {
-		return failure(q, err)
+		return r.failure(q, err)
 	}
 	reply.proof = plan
 	return reply

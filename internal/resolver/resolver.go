@@ -15,6 +15,7 @@ import (
 	"github.com/miekg/dns"
 
 	"towrope/internal/dnsproof"
+	"towrope/internal/metrics"
 	"towrope/internal/upstream"
 )
 
@@ -29,6 +30,9 @@ const (
 	searchTimeout = 20 * time.Second
 )
 
+// The reasons under which refusals are counted.
+const notAllowed, failed = "dns-not-allowed", "dns-failed"
+
 // Upstream is where queries are forwarded to.
 type Upstream interface {
 	Exchange(context.Context, upstream.Query) (*dns.Msg, error)
@@ -39,6 +43,7 @@ type Config struct {
 	Upstream   Upstream
 	Allow      []netip.Prefix // sources to serve, beside the loopback, private and link-local ones
 	CacheBytes int
+	Metrics    *metrics.Metrics
 	Now        func() time.Time // nil for the system's clock
 }
 
@@ -55,6 +60,7 @@ func New(config Config) *Resolver {
 	if config.Now == nil {
 		config.Now = time.Now
 	}
+	config.Metrics.Expect(notAllowed, failed, metrics.RateLimit)
 	return &Resolver{
 		Config:    config,
 		responses: newCache[upstream.Query, *dns.Msg](config.CacheBytes/2, maxExchanges, config.Now),
@@ -68,9 +74,14 @@ func isLocal(address netip.Addr) bool {
 	return address.IsLoopback() || address.IsPrivate() || address.IsLinkLocalUnicast()
 }
 
+// allows also counts the refusal.
 func (r *Resolver) allows(address netip.Addr) bool {
 	address = address.Unmap().WithZone("")
-	return isLocal(address) || slices.ContainsFunc(r.Allow, func(p netip.Prefix) bool { return p.Contains(address) })
+	allowed := isLocal(address) || slices.ContainsFunc(r.Allow, func(p netip.Prefix) bool { return p.Contains(address) })
+	if !allowed {
+		r.Metrics.Refused(metrics.Refusal{Reason: notAllowed, From: address, Detail: "the address is not in --dns-allow"})
+	}
+	return allowed
 }
 
 // respond answers a well-formed query. The response is the caller's own to change.
@@ -81,6 +92,7 @@ func (r *Resolver) respond(ctx context.Context, q *query) (reply *response) {
 			reply = q.reply(dns.RcodeServerFailure)
 		}
 	}()
+	r.Metrics.DNSQuery(q.device != nil)
 	if q.device != nil {
 		return r.prove(ctx, q)
 	}
@@ -88,7 +100,8 @@ func (r *Resolver) respond(ctx context.Context, q *query) (reply *response) {
 }
 
 // failure names the cause in an extended error (RFC 8914).
-func failure(q *query, err error) *response {
+func (r *Resolver) failure(q *query, err error) *response {
+	r.Metrics.Refused(metrics.Refusal{Reason: failed, Detail: err.Error()})
 	code := dns.ExtendedErrorCodeNetworkError
 	switch {
 	case errors.Is(err, dnsproof.ErrNoProof):

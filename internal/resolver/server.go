@@ -10,6 +10,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"towrope/internal/metrics"
 	"towrope/internal/ratelimit"
 	"towrope/internal/udp"
 	"towrope/internal/upstream"
@@ -65,6 +66,7 @@ func (s *Server) receiveAll(ctx context.Context, socket *udp.Socket) error {
 		select {
 		case busy <- struct{}{}:
 		default:
+			s.resolver.Metrics.Shed()
 			continue // as if the socket's buffer were full
 		}
 		datagram = append([]byte(nil), datagram...)
@@ -114,6 +116,7 @@ func (s *Server) answerDatagram(ctx context.Context, datagram []byte, from netip
 // respond answers a source whose address is certain.
 func (s *Server) respond(ctx context.Context, q *query, from netip.Addr) *response {
 	if !s.withinRate(s.confirmed, from) {
+		s.resolver.Metrics.Refused(metrics.Refusal{Reason: metrics.RateLimit, From: from, Detail: "DNS queries over --rate"})
 		return q.explain(dns.RcodeRefused, dns.ExtendedErrorCodeProhibited, "over the rate limit")
 	}
 	return s.resolver.respond(ctx, q)
