@@ -63,7 +63,7 @@ func serveCommand() *cobra.Command {
 	flags.DurationVar(&config.DNS.Timeout, "upstream-timeout", upstream.DefaultTimeout, "how long to wait for each answer")
 	flags.StringSliceVar(&config.DNS.Allow, "dns-allow", nil, "also serve DNS to this `PREFIX`, beside loopback and private addresses; may be repeated")
 	flags.IntVar(&dnsCacheSize, "dns-cache-size", 32, "`MiB` of memory for DNS responses, chains and their hints")
-	return command
+	return withOperations(command)
 }
 
 func mebibytes(flag string, count int) (int, error) {
