@@ -12,7 +12,8 @@ bench: setup
 	+@$(MAKE) --no-print-directory bench-semecs
 	+@$(MAKE) --no-print-directory bench-broker
 	@$(REPORT) -subjects bench/cases -gateway $(BUILD)/bench-gateway.json -json $(BUILD)/bench.json \
-		-section $(BUILD)/bench-tls.json -section $(BUILD)/bench-semecs.json -section $(BUILD)/bench-broker.json $(CASES) $(PEERS)
+		-section $(BUILD)/bench-tls.json -section $(BUILD)/bench-semecs.json -section $(BUILD)/bench-broker.json \
+		-section $(BUILD)/bench-overload.json $(CASES) $(PEERS)
 
 bench-devices: $(MEASURED)
 

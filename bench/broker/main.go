@@ -41,6 +41,7 @@ func main() {
 	parent := flag.String("dir", "build", "where to put the store; it must be on the disk to measure, not in memory")
 	count := flag.Int("readings", 50_000, "how many readings to time in each run")
 	only := flag.Int("run", 0, "do only the run with this number, from 1")
+	overloaded := flag.Bool("overload", false, "offer more than the gateway can take, with the fleet of the first run or of -run")
 	jsonPath := flag.String("json", "", "also write the table to this file")
 	flag.Parse()
 	log.SetFlags(0)
@@ -50,13 +51,13 @@ func main() {
 	if *only > 0 {
 		runs = runs[*only-1 : *only]
 	}
-	table := newTable()
-	for _, r := range runs {
-		f, err := r.measure(*program, *parent, *count)
-		if err != nil {
-			log.Fatal(err)
-		}
-		table.add(r, f)
+	measure := measureRuns
+	if *overloaded {
+		measure = overload
+	}
+	table, err := measure(*program, *parent, *count)
+	if err != nil {
+		log.Fatal(err)
 	}
 	for _, row := range table.Rows {
 		fmt.Println(strings.Join(row, " | "))
@@ -67,6 +68,18 @@ func main() {
 			log.Fatal(err)
 		}
 	}
+}
+
+func measureRuns(program, parent string, count int) (*table, error) {
+	t := newTable()
+	for _, r := range runs {
+		f, err := r.measure(program, parent, count)
+		if err != nil {
+			return nil, err
+		}
+		t.add(r, f)
+	}
+	return t, nil
 }
 
 func (r run) measure(program, parent string, count int) (f figures, err error) {
@@ -83,9 +96,17 @@ func (r run) measure(program, parent string, count int) (f figures, err error) {
 	if err != nil {
 		return f, err
 	}
-	if f, err = serve(program, dir, datagrams, count); err != nil {
+	var elapsed time.Duration
+	cpu, err := serve(program, dir, count, func(address string, pid int) (err error) {
+		if elapsed, f.wait, err = offer(address, datagrams); err == nil {
+			f.peakBytes, err = peakMemory(pid)
+		}
+		return err
+	})
+	if err != nil {
 		return f, err
 	}
+	f.perSecond, f.cpu = float64(count)/elapsed.Seconds(), cpu/time.Duration(count)
 	file, err := os.Stat(filepath.Join(dir, store.FileName))
 	if err != nil {
 		return f, err
@@ -94,33 +115,28 @@ func (r run) measure(program, parent string, count int) (f figures, err error) {
 	return f, checkStored(dir, fleet)
 }
 
-// serve runs the real program. All devices share one address, so its burst is raised to cover them.
-func serve(program, dir string, datagrams [][][]byte, count int) (f figures, err error) {
+// serve runs the real program during load, and returns its CPU time. All devices share one address, so
+// its burst must cover them.
+func serve(program, dir string, burst int, load func(address string, pid int) error) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
-	gateway := exec.CommandContext(ctx, program, "serve", "--coap", "127.0.0.1:0", "--data", dir, "--burst", fmt.Sprint(count))
+	gateway := exec.CommandContext(ctx, program, "serve", "--coap", "127.0.0.1:0", "--data", dir, "--burst", fmt.Sprint(burst), "--log-level", "warn")
 	gateway.Stderr = os.Stderr
 	status, err := gateway.StdoutPipe()
 	if err == nil {
 		err = gateway.Start()
 	}
 	if err != nil {
-		return f, err
+		return 0, err
 	}
 	var address string
-	var elapsed time.Duration
 	if _, err = fmt.Fscanf(status, "coap listening on %s\n", &address); err == nil {
-		elapsed, f.wait, err = offer(address, datagrams)
-	}
-	if err == nil {
-		f.peakBytes, err = peakMemory(gateway.Process.Pid)
+		err = load(address, gateway.Process.Pid)
 	}
 	if err := errors.Join(err, gateway.Process.Signal(os.Interrupt), gateway.Wait()); err != nil {
-		return f, err
+		return 0, err
 	}
-	f.perSecond = float64(count) / elapsed.Seconds()
-	f.cpu = (gateway.ProcessState.UserTime() + gateway.ProcessState.SystemTime()) / time.Duration(count)
-	return f, nil
+	return gateway.ProcessState.UserTime() + gateway.ProcessState.SystemTime(), nil
 }
 
 // peakMemory asks Linux. The figure in rusage would include this process's own, from before the exec.

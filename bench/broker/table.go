@@ -32,10 +32,10 @@ func newTable() *table {
 }
 
 func (t *table) add(r run, f figures) {
-	rate, megabytes := int(f.perSecond), (f.peakBytes+999_999)/1_000_000
+	rate, memory := int(f.perSecond), megabytes(f.peakBytes)
 	row := []string{r.scheme}
 	for _, number := range []int{
-		r.devices, r.history, rate, int(f.cpu.Microseconds()), int(f.wait.Milliseconds()), megabytes, int(f.storeBytes),
+		r.devices, r.history, rate, int(f.cpu.Microseconds()), int(f.wait.Milliseconds()), memory, int(f.storeBytes),
 	} {
 		row = append(row, grouped(number))
 	}
@@ -43,9 +43,11 @@ func (t *table) add(r run, f figures) {
 	if of := "Gateway: " + r.scheme + " readings, timed"; r.devices == targetDevices {
 		t.Targets = append(t.Targets,
 			outcome{of, "at least " + grouped(targetPerSecond) + " a second", grouped(rate), rate >= targetPerSecond},
-			outcome{of, "at most " + grouped(targetMegabytes) + " MB", grouped(megabytes), megabytes <= targetMegabytes})
+			outcome{of, "at most " + grouped(targetMegabytes) + " MB", grouped(memory), memory <= targetMegabytes})
 	}
 }
+
+func megabytes(bytes int) int { return (bytes + 999_999) / 1_000_000 }
 
 func grouped(number int) string {
 	return message.NewPrinter(language.English).Sprint(number)

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"towrope/internal/store"
+)
+
+const (
+	floodLength   = 4 * time.Second
+	maxFlood      = 400_000 // readings in one step
+	targetLoad    = 2       // times the capacity
+	targetPercent = 80      // of the peak
+)
+
+// loads are multiples of the peak so far. The first may raise the peak, as it makes for larger commits.
+var loads = []float64{1.2, targetLoad, 4}
+
+type step struct {
+	name string
+	flooded
+	peakBytes int
+}
+
+// overload finds one gateway's capacity, and then offers it more.
+func overload(program, parent string, count int) (t *table, err error) {
+	dir, err := os.MkdirTemp(parent, "bench-broker")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	fleet, err := newFleet(dir, runs[0])
+	if err != nil {
+		return nil, err
+	}
+	firstNew := fleet[0].Next
+	var steps []step
+	_, err = serve(program, dir, math.MaxInt32, func(address string, pid int) (err error) {
+		steps, err = climb(address, pid, fleet, count)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return overloadTable(steps), checkAcknowledged(dir, fleet, firstNew, steps)
+}
+
+func climb(address string, pid int, fleet []device, count int) ([]step, error) {
+	capacity, err := findCapacity(address, fleet, count)
+	if err != nil {
+		return nil, err
+	}
+	steps := []step{{name: "As fast as answered", flooded: capacity}}
+	steps[0].peakBytes, err = peakMemory(pid)
+	for i := 0; i < len(loads) && err == nil; i++ {
+		rate := loads[i] * peakRate(steps)
+		readings := min(int(rate*floodLength.Seconds()), maxFlood)
+		s := step{name: fmt.Sprint(loads[i], " times capacity")}
+		var datagrams [][][]byte
+		if datagrams, err = signAll(fleet, readings); err == nil {
+			s.flooded, err = flood(address, datagrams, time.Duration(float64(readings)/rate*float64(time.Second)))
+		}
+		if err == nil {
+			s.peakBytes, err = peakMemory(pid)
+		}
+		steps = append(steps, s)
+	}
+	return steps, err
+}
+
+// findCapacity first has every device publish once, or cold caches would make the peak easy to keep.
+func findCapacity(address string, fleet []device, count int) (f flooded, err error) {
+	for _, readings := range []int{len(fleet), count} {
+		datagrams, err := signAll(fleet, readings)
+		if err != nil {
+			return f, err
+		}
+		elapsed, wait, err := offer(address, datagrams)
+		if err != nil {
+			return f, err
+		}
+		rate := float64(readings) / elapsed.Seconds()
+		f = flooded{offered: rate, stored: rate, acknowledged: f.acknowledged + readings, wait: wait}
+	}
+	return f, nil
+}
+
+func peakRate(steps []step) (peak float64) {
+	for _, s := range steps {
+		peak = max(peak, s.stored)
+	}
+	return peak
+}
+
+// checkAcknowledged returns an error if the store has fewer new readings than were acknowledged.
+func checkAcknowledged(dir string, fleet []device, firstNew uint64, steps []step) error {
+	s, err := store.Open(dir)
+	if err != nil {
+		return err
+	}
+	var missing atomic.Int64
+	for _, done := range steps {
+		missing.Add(int64(done.acknowledged))
+	}
+	err = each(len(fleet), func(i int) error {
+		stored, err := s.History(fleet[i].ID, firstNew, int(fleet[i].Next))
+		missing.Add(-int64(len(stored)))
+		return err
+	})
+	if err == nil && missing.Load() > 0 {
+		err = fmt.Errorf("%d acknowledged readings are not stored", missing.Load())
+	}
+	return errors.Join(err, s.Close())
+}
+
+func overloadTable(steps []step) *table {
+	t := &table{Title: "Overload, timed", Rows: [][]string{{
+		"Load", "Offered a second", "Stored a second", "Of the peak, %", "99% wait, ms", "Peak memory, MB",
+	}}}
+	const of = "Gateway: overload, timed"
+	for i, s := range steps {
+		percent, memory := int(100*s.stored/peakRate(steps)), megabytes(s.peakBytes)
+		t.Rows = append(t.Rows, []string{
+			s.name, grouped(int(s.offered)), grouped(int(s.stored)), grouped(percent), grouped(int(s.wait.Milliseconds())), grouped(memory),
+		})
+		if i > 0 && loads[i-1] == targetLoad {
+			// A sender that fell behind has not put the target to the test.
+			keptUp := s.offered >= 0.95*targetLoad*peakRate(steps[:i])
+			t.Targets = append(t.Targets,
+				outcome{of, fmt.Sprintf("at least %d%% of the peak", targetPercent), fmt.Sprint(percent, "%"), keptUp && percent >= targetPercent},
+				outcome{of, "at most " + grouped(targetMegabytes) + " MB", grouped(memory), memory <= targetMegabytes})
+		}
+	}
+	return t
+}
