@@ -24,7 +24,7 @@ type listing struct {
 }
 
 func newListing(e store.Entry) listing {
-	l := listing{Identity: e.Identity, Name: e.Name, Location: e.Location, Status: status(e), Origin: e.Origin}
+	l := listing{Identity: e.Identity, Name: e.Name, Location: e.Location, Status: Status(e), Origin: e.Origin}
 	if e.Group != (reading.Identity{}) {
 		l.Group = e.Group.String()
 	}
@@ -34,7 +34,8 @@ func newListing(e store.Entry) listing {
 	return l
 }
 
-func status(e store.Entry) string {
+// Status is one word for the state of an entry.
+func Status(e store.Entry) string {
 	switch {
 	case e.Revoked:
 		return "revoked"

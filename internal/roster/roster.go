@@ -42,7 +42,17 @@ func (r Row) fault(cause error) error {
 
 type problems []error
 
-func (p problems) err() error { return errors.Join(p...) }
+func (p problems) err() error {
+	if len(p) == 0 {
+		return nil
+	}
+	return RowsError{errors.Join(p...)}
+}
+
+// RowsError says that the fault lies with the rows, and not with the store.
+type RowsError struct{ error }
+
+func (e RowsError) Unwrap() error { return e.error }
 
 // Outcome says what enrolling did.
 type Outcome struct {
