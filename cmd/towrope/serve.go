@@ -37,7 +37,7 @@ func serveCommand() *cobra.Command {
 			if config.DNS.CacheBytes, err = mebibytes("--dns-cache-size", dnsCacheSize); err != nil {
 				return err
 			}
-			if err = mqtt.apply(&config); err != nil {
+			if err = errors.Join(mqtt.apply(&config), checkHTTPFlags(&config)); err != nil {
 				return err
 			}
 			if config.Broker, err = sensors.config(); err != nil {
@@ -55,6 +55,7 @@ func serveCommand() *cobra.Command {
 	flags.Float64Var(&config.Limits.Rate, "rate", 200, "requests a second from one IPv4 address or IPv6 /64; 0 for no limit")
 	flags.IntVar(&config.Limits.Burst, "burst", 5000, "requests that one source may make at once")
 	flags.IntVar(&cacheSize, "cache-size", 16, "`MiB` of memory for transfers in progress")
+	registerHTTPFlags(command, &config.HTTP)
 	sensors.register(command)
 	mqtt.register(command)
 

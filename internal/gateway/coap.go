@@ -12,15 +12,15 @@ import (
 	"towrope/internal/udp"
 )
 
-// openCoAP serves the broker beside the other resources.
-func (c Config) openCoAP(resources []coap.Resource) (service, error) {
+// openCoAP serves the broker beside the other resources, and the page on the same store.
+func (c Config) openCoAP(resources []coap.Resource) ([]service, error) {
 	conn, err := udp.Listen(c.CoAPAddress)
 	if err != nil {
-		return service{}, err
+		return nil, err
 	}
 	db, err := store.Open(c.DataDir)
 	if err != nil {
-		return service{}, errors.Join(err, conn.Close())
+		return nil, errors.Join(err, conn.Close())
 	}
 	c.Broker.Metrics = c.Metrics
 	c.Metrics.WatchStore(db.Probe)
@@ -33,19 +33,25 @@ func (c Config) openCoAP(resources []coap.Resource) (service, error) {
 	if err == nil {
 		server, err = c.newCoAPServer(append(resources, sensors.Resources()...))
 	}
-	if err != nil {
-		return service{}, errors.Join(err, db.Close(), conn.Close())
+	var page []service
+	var servePage func(context.Context)
+	if err == nil {
+		page, servePage, err = c.openHTTP(db, sensors)
 	}
-	return service{"coap", conn.LocalAddr(), func(ctx context.Context) error {
+	if err != nil {
+		return nil, errors.Join(err, db.Close(), conn.Close())
+	}
+	return append([]service{{"coap", conn.LocalAddr(), func(ctx context.Context) error {
 		ctx, stop := context.WithCancel(ctx)
 		var upkeep sync.WaitGroup
+		upkeep.Go(func() { servePage(ctx) })
 		upkeep.Go(func() { sensors.Upkeep(ctx) })
 		upkeep.Go(func() { mqtt.Run(ctx) })
 		err := server.Serve(ctx, conn)
 		stop()
 		upkeep.Wait()
 		return errors.Join(err, db.Close())
-	}}, nil
+	}}}, page...), nil
 }
 
 func (c Config) newCoAPServer(resources []coap.Resource) (*coap.Server, error) {

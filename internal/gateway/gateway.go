@@ -27,6 +27,7 @@ type Config struct {
 	DataDir     string
 	Limits      coap.Limits
 	DNS         DNSConfig
+	HTTP        HTTPConfig
 	Broker      broker.Config
 	MQTT        bridge.Config
 	Metrics     *metrics.Metrics // Run makes them if there are none
@@ -74,11 +75,9 @@ func (c Config) open() (services []service, err error) {
 		resources = append(resources, dns.Resource())
 	}
 	if !c.DNSOnly {
-		s, err := c.openCoAP(resources)
-		if err != nil {
+		if services, err = c.openCoAP(resources); err != nil {
 			return nil, err
 		}
-		services = append(services, s)
 	}
 	if c.DNS.Address != "" {
 		s, err := c.openDNS(dns)
