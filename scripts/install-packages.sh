@@ -37,6 +37,7 @@ $sudo env DEBIAN_FRONTEND=noninteractive \
 [ -d /run/systemd/system ] || exit 0
 for package in $missing; do
     case $package in
+    postgresql) $sudo systemctl disable --now --quiet postgresql ;;
     bind9) $sudo systemctl disable --now --quiet named ;;
     mosquitto | unbound | knot) $sudo systemctl disable --now --quiet "$package" ;;
     esac

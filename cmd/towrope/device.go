@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -30,29 +29,11 @@ func deviceCommand() *cobra.Command {
 	return command
 }
 
-// onStore gives a command the flag --data, and runs it on that store. Unless it may create one, a
-// mistyped directory is an error.
-func onStore(command *cobra.Command, create bool, run func(s *store.Store, args []string) error) *cobra.Command {
-	dir := command.Flags().String("data", "", "the gateway's data `DIR`")
-	require(command, "data")
-	command.RunE = func(_ *cobra.Command, args []string) error {
-		if _, err := os.Stat(filepath.Join(*dir, store.FileName)); err != nil && !create {
-			return fmt.Errorf("%s holds no gateway's data; check --data: %w", *dir, err)
-		}
-		s, err := store.Open(*dir)
-		if err != nil {
-			return err
-		}
-		return errors.Join(run(s, args), s.Close())
-	}
-	return command
-}
-
 func deviceAddCommand() *cobra.Command {
 	var row roster.Row
 	var update bool
 	command := &cobra.Command{
-		Use:   "add --data DIR (IDENTITY | FILE)",
+		Use:   "add (--data DIR | --db URL) (IDENTITY | FILE)",
 		Short: "Enrol a device, a server or a group, by its identity, its key or its SEMECS table",
 		Args:  cobra.ExactArgs(1),
 	}
@@ -94,7 +75,7 @@ func warnOfKnown(command *cobra.Command, known []roster.Row) {
 func deviceImportCommand() *cobra.Command {
 	var update bool
 	command := &cobra.Command{
-		Use:   "import --data DIR FILE",
+		Use:   "import (--data DIR | --db URL) FILE",
 		Short: "Enrol every row of a CSV file, or none",
 		Long: "Enrol every row of a CSV file, or none if one has an error.\n" +
 			"The columns are identity, name, location and table, and only the first is required.",
@@ -130,7 +111,7 @@ func deviceImportCommand() *cobra.Command {
 
 func deviceTableCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "table --data DIR FILE...",
+		Use:   "table (--data DIR | --db URL) FILE...",
 		Short: "Give the gateway SEMECS tables: of endorsed keys, successors and members of a group",
 		Args:  cobra.MinimumNArgs(1),
 	}
@@ -147,7 +128,7 @@ func deviceTableCommand() *cobra.Command {
 }
 
 func deviceListCommand() *cobra.Command {
-	command := &cobra.Command{Use: "list --data DIR", Short: "List the enrolled identities", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "list (--data DIR | --db URL)", Short: "List the enrolled identities", Args: cobra.NoArgs}
 	format := command.Flags().String("format", "table", "table, json (a line each) or csv; the last two have whole identities")
 	return onStore(command, false, func(s *store.Store, _ []string) error {
 		alarms, err := roster.Print(command.OutOrStdout(), s, *format)
@@ -160,7 +141,7 @@ func deviceListCommand() *cobra.Command {
 
 func deviceRevokeCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "revoke --data DIR (IDENTITY | SHORT-NAME)...",
+		Use:   "revoke (--data DIR | --db URL) (IDENTITY | SHORT-NAME)...",
 		Short: "Refuse all further messages of devices, or of a group's members",
 		Args:  cobra.MinimumNArgs(1),
 	}

@@ -21,15 +21,15 @@ func serveCommand() *cobra.Command {
 	var mqtt mqttFlags
 	var cacheSize, dnsCacheSize int
 	command := &cobra.Command{
-		Use:   "serve [--data DIR] [--dns ADDR --upstream ADDR]",
+		Use:   "serve [--data DIR | --db URL] [--dns ADDR --upstream ADDR]",
 		Short: "Serve hints and the sensor network over CoAP, and DNS with proofs",
 		Example: "  towrope serve --coap 0.0.0.0:5683 --data /var/lib/towrope\n" +
 			"  towrope serve --dns 0.0.0.0:53 --upstream 192.0.2.53",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			config.DNSOnly = !command.Flags().Changed("data")
+			config.DNSOnly = !command.Flags().Changed("data") && config.Database == ""
 			if config.DNSOnly && (config.DNS.Address == "" || command.Flags().Changed("coap")) {
-				return errors.New(`CoAP needs a directory for its state: give --data DIR, or only --dns and --upstream`)
+				return errors.New(`CoAP needs a directory for its state: give --data DIR or --db URL, or only --dns and --upstream`)
 			}
 			if config.Limits.CacheBytes, err = mebibytes("--cache-size", cacheSize); err != nil {
 				return err
@@ -51,7 +51,8 @@ func serveCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&config.CoAPAddress, "coap", "127.0.0.1:5683", "`HOST:PORT` to listen on; port 0 picks a free one")
-	flags.StringVar(&config.DataDir, "data", "", "`DIR` for the gateway's state, made if missing; without it there is no CoAP")
+	flags.StringVar(&config.DataDir, "data", "", "`DIR` for the gateway's state, made if missing; without it or --db there is no CoAP")
+	flags.Var(databaseFlag{&config.Database}, "db", databaseUsage)
 	flags.Float64Var(&config.Limits.Rate, "rate", 200, "requests a second from one IPv4 address or IPv6 /64; 0 for no limit")
 	flags.IntVar(&config.Limits.Burst, "burst", 5000, "requests that one source may make at once")
 	flags.IntVar(&cacheSize, "cache-size", 16, "`MiB` of memory for transfers in progress")

@@ -151,13 +151,16 @@ func (b *Broker) raiseAlarm(c *claim, key reading.Key) error {
 
 // commit returns once the message and its effect are on disk, and tells observers.
 func (b *Broker) commit(c *claim, effect store.Effect, topics ...string) error {
-	if err := b.store.Accept(c.device, &c.Message, effect); err != nil {
+	short := c.device.Identity.Short()
+	subjects := []string{short}
+	for _, topic := range topics {
+		subjects = append(subjects, topicName(short, topic))
+	}
+	if err := b.store.Accept(c.device, &c.Message, effect.Announcing(subjects...)); err != nil {
 		return err
 	}
-	short := c.device.Identity.Short()
-	b.notify(short)
-	for _, topic := range topics {
-		b.notify(topicName(short, topic))
+	for _, subject := range subjects {
+		b.notify(subject)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/plgd-dev/go-coap/v3/message"
@@ -34,22 +35,21 @@ type Broker struct {
 	store      *store.Store
 	notify     func(subject string)
 	now        func() time.Time
-	nonces     nonceIssuer
+	secret     atomic.Pointer[nonceIssuer]
 	keys       *cache[[2]string, reading.Key]
 	publishers *cache[string, publisher]
 	failures   rate.Sometimes
 }
 
 // New returns a broker that calls notify when a subject of observation may have changed.
-func New(config Config, s *store.Store, notify func(subject string)) (*Broker, error) {
+func New(config Config, s *store.Store, notify func(subject string)) *Broker {
 	config.Metrics.Expect(reasonNames...)
-	secret, err := s.Secret("nonce")
 	return &Broker{
-		Config: config, store: s, notify: notify, now: time.Now, nonces: secret,
+		Config: config, store: s, notify: notify, now: time.Now,
 		keys:       newCache[[2]string, reading.Key](keyCacheBytes),
 		publishers: newCache[string, publisher](publisherCacheBytes),
 		failures:   rate.Sometimes{Interval: 10 * time.Second},
-	}, err
+	}
 }
 
 const (

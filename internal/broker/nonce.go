@@ -26,6 +26,30 @@ func (n nonceIssuer) accepts(nonce []byte, now time.Time) bool {
 	return hmac.Equal(nonce, n.issue(now)) || hmac.Equal(nonce, n.issue(now.Add(-noncePeriod)))
 }
 
+// nonces fetches the secret when it is first needed, since the store may be down as the gateway starts.
+func (b *Broker) nonces() (nonceIssuer, error) {
+	if known := b.secret.Load(); known != nil {
+		return *known, nil
+	}
+	secret, err := b.store.Secret("nonce")
+	if err == nil {
+		b.secret.Store(new(nonceIssuer(secret)))
+	}
+	return secret, err
+}
+
+func (b *Broker) checkNonce(nonce []byte, now time.Time) error {
+	nonces, err := b.nonces()
+	if err == nil && !nonces.accepts(nonce, now) {
+		return staleNonce.because("get a fresh one from /nonce")
+	}
+	return err
+}
+
 func (b *Broker) nonce(*coap.Request) (coap.Response, error) {
-	return content(b.nonces.issue(b.now())), nil
+	nonces, err := b.nonces()
+	if err != nil {
+		return coap.Response{}, err
+	}
+	return content(nonces.issue(b.now())), nil
 }

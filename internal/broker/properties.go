@@ -68,7 +68,7 @@ func (p properties) check() error {
 	return nil
 }
 
-func topicName(short, topic string) string { return short + "/" + topic }
+func topicName(short, topic string) string { return store.TopicSubject(short, topic) }
 
 func propertiesOf(t store.Topic) properties {
 	name := topicName(t.Short, t.Name)

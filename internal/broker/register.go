@@ -45,8 +45,8 @@ func (b *Broker) registerAnew(n name, c *claim, source string) error {
 	if err != nil {
 		return malformed.wrap(err)
 	}
-	if !b.nonces.accepts(payload.Nonce, c.Received) {
-		return staleNonce.because("get a fresh one from /nonce")
+	if err := b.checkNonce(payload.Nonce, c.Received); err != nil {
+		return err
 	}
 	entry, err := newRegistration(c.Subject, payload.Links, source)
 	if err != nil {

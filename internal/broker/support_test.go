@@ -42,8 +42,7 @@ func openSite(tb testing.TB, config Config, dir string) *site {
 	db, err := store.Location{Dir: dir, URL: pgtest.InPlaceOf(tb, dir)}.Open()
 	s.must(err)
 	tb.Cleanup(func() { s.must(db.Close()) })
-	s.Broker, err = New(config, db, func(subject string) { s.notified.Store(subject, true) })
-	s.must(err)
+	s.Broker = New(config, db, func(subject string) { s.notified.Store(subject, true) })
 	s.now = func() time.Time { return s.clock }
 	return s
 }

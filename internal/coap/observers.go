@@ -151,6 +151,15 @@ func (s *Server) forget(o *observer) {
 	}
 }
 
+// NotifyAll is Notify for every subject.
+func (s *Server) NotifyAll() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, watched := range s.subjects {
+		s.markStale(watched)
+	}
+}
+
 // Notify says that a subject may have changed. It does not wait. The server calls the handler again,
 // with the path alone, and tells those observers for whom the body is new.
 func (s *Server) Notify(subject string) {

@@ -18,20 +18,17 @@ func (c Config) openCoAP(resources []coap.Resource) ([]service, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := store.Open(c.DataDir)
+	db, err := store.Location{Dir: c.DataDir, URL: c.Database}.OpenDespiteOutage()
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	c.Broker.Metrics = c.Metrics
 	c.Metrics.WatchStore(db.Probe)
 	var server *coap.Server
-	sensors, err := broker.New(c.Broker, db, func(subject string) { server.Notify(subject) })
-	var mqtt *bridge.Bridge
+	sensors := broker.New(c.Broker, db, func(subject string) { server.Notify(subject) })
+	mqtt, err := bridge.New(c.MQTT, db, sensors.Record)
 	if err == nil {
-		mqtt, err = bridge.New(c.MQTT, db, sensors.Record)
-	}
-	if err == nil {
-		server, err = c.newCoAPServer(append(resources, sensors.Resources()...))
+		server, err = c.newCoAPServer(db, append(resources, sensors.Resources()...))
 	}
 	var page []service
 	var servePage func(context.Context)
@@ -46,6 +43,7 @@ func (c Config) openCoAP(resources []coap.Resource) ([]service, error) {
 		var upkeep sync.WaitGroup
 		upkeep.Go(func() { servePage(ctx) })
 		upkeep.Go(func() { sensors.Upkeep(ctx) })
+		upkeep.Go(func() { db.Watch(ctx, server.Notify, server.NotifyAll) })
 		upkeep.Go(func() { mqtt.Run(ctx) })
 		err := server.Serve(ctx, conn)
 		stop()
@@ -54,8 +52,8 @@ func (c Config) openCoAP(resources []coap.Resource) ([]service, error) {
 	}}}, page...), nil
 }
 
-func (c Config) newCoAPServer(resources []coap.Resource) (*coap.Server, error) {
-	echoKey, err := loadEchoKey(c.DataDir)
+func (c Config) newCoAPServer(db *store.Store, resources []coap.Resource) (*coap.Server, error) {
+	echoKey, err := c.echoKey(db)
 	if err != nil {
 		return nil, err
 	}

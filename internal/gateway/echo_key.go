@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"path/filepath"
+	"syscall"
 
 	"towrope/internal/coap"
 	"towrope/internal/safefile"
+	"towrope/internal/store"
 )
 
 const (
@@ -17,6 +20,21 @@ const (
 	echoKeyHeader = "towrope echo key 1\n"
 	echoKeyFile   = len(echoKeyHeader) + coap.EchoKeySize
 )
+
+// echoKey is shared by the gateways of one database. In an outage a gateway starts with a key of its own.
+func (c Config) echoKey(db *store.Store) (key []byte, err error) {
+	if c.Database != "" {
+		key, err = db.Secret("echo")
+	} else if key, err = loadEchoKey(c.DataDir); !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
+		return key, err
+	}
+	if err != nil {
+		slog.Warn("using an Echo key that lasts only until the gateway stops", "cause", err)
+		key = make([]byte, coap.EchoKeySize)
+		_, _ = rand.Read(key) // never fails
+	}
+	return key, nil
+}
 
 // loadEchoKey keeps the key across restarts, so that the Echo values that devices hold stay valid.
 func loadEchoKey(dir string) ([]byte, error) {

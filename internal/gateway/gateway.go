@@ -25,6 +25,7 @@ type Config struct {
 	CoAPAddress string // HOST:PORT
 	DNSOnly     bool   // there is no CoAP, and so no need for a data directory
 	DataDir     string
+	Database    string // the URL of a store in PostgreSQL; otherwise the store is in DataDir
 	Limits      coap.Limits
 	DNS         DNSConfig
 	HTTP        HTTPConfig

@@ -35,7 +35,6 @@ func (s *Store) commitBatches() {
 		}
 		start := time.Now()
 		err := s.transact(func(tx *session) error { return applyAll(tx, batch) })
-		s.failing.Store(err != nil)
 		for _, c := range batch {
 			if err != nil {
 				c.err = err
@@ -58,10 +57,31 @@ func applyAll(tx *session, batch []*change) error {
 	return nil
 }
 
+// writeOrPostpone is for what a gateway sets as it starts, which an outage must not prevent.
+func (s *Store) writeOrPostpone(apply func(*session) error) error {
+	err := s.write(apply)
+	if err == nil || !s.dialect.isOutage(err) {
+		return err
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.postponed = append(s.postponed, apply)
+	return nil
+}
+
 // transact runs a transaction of its own, which any error undoes.
 func (s *Store) transact(apply func(*session) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	for ; len(s.postponed) > 0; s.postponed = s.postponed[1:] {
+		if err := s.transactReconnecting(s.postponed[0]); err != nil {
+			return err
+		}
+	}
+	return s.transactReconnecting(apply)
+}
+
+func (s *Store) transactReconnecting(apply func(*session) error) error {
 	if s.conn != nil {
 		if err := s.dialect.begin(s.writer); err == nil {
 			return s.finish(apply)
@@ -92,7 +112,8 @@ func (s *Store) finish(apply func(*session) error) error {
 	if err == nil {
 		err = tx.exec("COMMIT")
 	}
-	if err != nil && tx.exec("ROLLBACK") != nil {
+	// After a failover, the connection may be to a server that has become read-only.
+	if err != nil && (tx.exec("ROLLBACK") != nil || s.dialect.isOutage(err)) {
 		s.disconnect()
 	}
 	return err

@@ -11,14 +11,14 @@ import (
 
 // StartForwarding makes every gateway of this store mark the readings that it accepts from now on.
 func (s *Store) StartForwarding() error {
-	return s.write(func(tx *session) error {
+	return s.writeOrPostpone(func(tx *session) error {
 		return tx.exec(`INSERT INTO forwarding (id) VALUES (1) ON CONFLICT DO NOTHING`)
 	})
 }
 
 // StopForwarding marks no more readings. Those that have the mark keep it.
 func (s *Store) StopForwarding() error {
-	return s.write(func(tx *session) error { return tx.exec(`DELETE FROM forwarding`) })
+	return s.writeOrPostpone(func(tx *session) error { return tx.exec(`DELETE FROM forwarding`) })
 }
 
 // ClaimForwarding gives holder the turn to forward, for a term. It conflicts while another has the turn.

@@ -46,13 +46,13 @@ type Store struct {
 	db      *sql.DB
 	readers *session
 	ready   atomic.Bool // the schema has been found or made current
-	failing atomic.Bool // the last batch of writes failed
 
 	writing     sync.Mutex
 	conn        *sql.Conn // nil while the database is out of reach
 	writer      *session
 	lastFailure error // to connect
 	nextTry     time.Time
+	postponed   []func(*session) error // which go before the next transaction's own changes
 
 	queue   chan *change
 	stopped chan struct{}
@@ -79,19 +79,13 @@ func (s *Store) Close() error {
 	return errors.Join(s.readers.close(), s.db.Close())
 }
 
-// Ping returns nil if the store works. After writes have failed, it takes a write to show that.
-func (s *Store) Ping() error {
-	if s.failing.Load() {
-		return s.write(func(tx *session) error {
-			return tx.exec(`INSERT INTO secrets VALUES ('probe', $1) ON CONFLICT (name) DO UPDATE SET value = $1`, randomSecret())
-		})
-	}
-	_, err := one(s.readers, only[int], `SELECT COUNT(*) FROM schema_versions`)
-	return err
-}
-
 // Watch reports the subjects that any gateway on a PostgreSQL store changes, until ctx ends. It calls
 // missed after each time that it could not listen. For SQLite it returns at once.
 func (s *Store) Watch(ctx context.Context, changed func(subject string), missed func()) {
-	s.dialect.watch(ctx, changed, missed)
+	s.dialect.watch(ctx, changed, func() {
+		// The idle connections have broken too, and would fail the reads that follow.
+		s.db.SetMaxIdleConns(0)
+		s.db.SetMaxIdleConns(postgresConnections)
+		missed()
+	})
 }

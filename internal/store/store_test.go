@@ -138,11 +138,10 @@ func TestAFullDiskStoresNothingAndRecovers(t *testing.T) {
 		refuse = "SET default_transaction_read_only = on"
 	}
 	must(t, s.writer.exec(refuse))
-	if err := s.Accept(&d, large, Publish()); err == nil || errors.Is(err, ErrConflict) || !s.failing.Load() {
+	if err := s.Accept(&d, large, Publish()); err == nil || errors.Is(err, ErrConflict) {
 		t.Fatalf("got %v", err)
 	}
-	s.disconnect() // which ends the setting
-	must(t, s.Ping())
+	must(t, s.Probe()) // on a new connection, which lacks the setting
 	must(t, s.Accept(&d, large, Publish()))
 }
 

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"towrope/internal/store"
+)
+
+const databaseUsage = "`URL` of a store in PostgreSQL, as postgres://USER@HOST/DATABASE; PGPASSWORD or ~/.pgpass may hold the password"
+
+// databaseFlag refuses an empty value, as from an unset variable, which would mean another store.
+// It refuses no other, since the error would quote it.
+type databaseFlag struct{ url *string }
+
+func (databaseFlag) Type() string     { return "string" }
+func (f databaseFlag) String() string { return *f.url }
+
+func (f databaseFlag) Set(text string) error {
+	if *f.url = text; text == "" {
+		return errors.New("it is empty")
+	}
+	return nil
+}
+
+func locationFlags(command *cobra.Command) *store.Location {
+	var location store.Location
+	command.Flags().StringVar(&location.Dir, "data", "", "the gateway's data `DIR`")
+	command.Flags().Var(databaseFlag{&location.URL}, "db", databaseUsage)
+	return &location
+}
+
+// onStore gives a command the flags --data and --db, and runs it on that store. Unless it may create
+// one, a mistyped location is an error.
+func onStore(command *cobra.Command, create bool, run func(s *store.Store, args []string) error) *cobra.Command {
+	location := locationFlags(command)
+	command.MarkFlagsOneRequired("data", "db")
+	command.MarkFlagsMutuallyExclusive("data", "db")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		open := location.OpenExisting
+		if create {
+			open = location.Open
+		}
+		s, err := open()
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(s, args), s.Close())
+	}
+	return command
+}
+
+func storeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "store",
+		Short: "Back up a gateway's store, or move it to PostgreSQL",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(storeBackupCommand(), storeMoveCommand())
+	return command
+}
+
+func storeBackupCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "backup (--data DIR | --db URL) NEW-DIR",
+		Short: "Copy a store into a new data directory, also while gateways run",
+		Args:  cobra.ExactArgs(1),
+	}
+	return onStore(command, false, func(s *store.Store, args []string) error {
+		err := s.Backup(args[0])
+		if err == nil {
+			command.Println("Backed up to", args[0])
+		}
+		return err
+	})
+}
+
+func storeMoveCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "move --data DIR --db URL",
+		Short: "Copy a stopped gateway's store, or a backup, into an empty PostgreSQL database",
+		Args:  cobra.NoArgs,
+	}
+	location := locationFlags(command)
+	require(command, "data", "db")
+	command.RunE = func(*cobra.Command, []string) error {
+		err := store.Move(location.Dir, location.URL)
+		if err == nil {
+			command.Printf("Copied the store to %s. Serve it with --db, and never again from %s.\n", location, location.Dir)
+		}
+		return err
+	}
+	return command
+}
