@@ -48,6 +48,7 @@ func (c Config) openCoAP(resources []coap.Resource) ([]service, error) {
 		err := server.Serve(ctx, conn)
 		stop()
 		upkeep.Wait()
+		c.Metrics.ForgetStore()
 		return errors.Join(err, db.Close())
 	}}}, page...), nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,16 +15,26 @@ import (
 const healthTimeout = 3 * time.Second
 
 type health struct {
-	check   atomic.Pointer[func() error]
+	mutex sync.Mutex // held during a check
+	check func() error
+
 	calls   singleflight.Group
 	failing atomic.Bool
 }
 
 // WatchStore makes health depend on a check of the store. However many ask, one check runs at a time.
 func (m *Metrics) WatchStore(check func() error) {
-	if m != nil {
-		m.health.check.Store(&check)
+	if m == nil {
+		return
 	}
+	m.health.mutex.Lock()
+	defer m.health.mutex.Unlock()
+	m.health.check = check
+}
+
+// ForgetStore must come before the store is closed. It waits for a check in progress.
+func (m *Metrics) ForgetStore() {
+	m.WatchStore(func() error { return errors.New("the gateway is shutting down") })
 }
 
 // HealthHandler serves /healthz. The cause of a failure may name hosts and files, so only the log has it.
@@ -38,14 +49,19 @@ func (m *Metrics) HealthHandler() http.Handler {
 	})
 }
 
-func (h *health) good() bool {
-	check := h.check.Load()
-	if check == nil {
-		return true
+func (h *health) runCheck() error {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.check == nil {
+		return nil
 	}
+	return h.check()
+}
+
+func (h *health) good() bool {
 	var err error
 	select {
-	case result := <-h.calls.DoChan("", func() (any, error) { return nil, (*check)() }):
+	case result := <-h.calls.DoChan("", func() (any, error) { return nil, h.runCheck() }):
 		err = result.Err
 	case <-time.After(healthTimeout):
 		err = errors.New("the store does not answer")
