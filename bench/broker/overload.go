@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/prometheus/procfs"
 
 	"towrope/internal/store"
 )
@@ -25,6 +28,7 @@ type step struct {
 	name string
 	flooded
 	peakBytes int
+	cpu       time.Duration // the gateway's, for each reading that it acknowledged
 }
 
 // overload finds one gateway's capacity, and then offers it more.
@@ -50,44 +54,62 @@ func overload(program, parent string, count int) (t *table, err error) {
 	return overloadTable(steps), checkAcknowledged(dir, fleet, firstNew, steps)
 }
 
+// climb first has every device publish once, or cold caches would make the peak easy to keep.
 func climb(address string, pid int, fleet []device, count int) ([]step, error) {
-	capacity, err := findCapacity(address, fleet, count)
-	if err != nil {
-		return nil, err
+	inTurn := func(datagrams [][][]byte) (flooded, error) {
+		elapsed, wait, err := offer(address, datagrams)
+		sent := len(slices.Concat(datagrams...))
+		rate := float64(sent) / elapsed.Seconds()
+		return flooded{offered: rate, stored: rate, acknowledged: sent, wait: wait}, err
 	}
-	steps := []step{{name: "As fast as answered", flooded: capacity}}
-	steps[0].peakBytes, err = peakMemory(pid)
+	var steps []step
+	take := func(name string, readings int, load func([][][]byte) (flooded, error)) error {
+		datagrams, err := signAll(fleet, readings)
+		if err != nil {
+			return err
+		}
+		s, err := measureStep(name, pid, func() (flooded, error) { return load(datagrams) })
+		steps = append(steps, s)
+		return err
+	}
+	err := take("In turn, cold", len(fleet), inTurn)
+	if err == nil {
+		err = take("In turn", count, inTurn)
+	}
 	for i := 0; i < len(loads) && err == nil; i++ {
 		rate := loads[i] * peakRate(steps)
 		readings := min(int(rate*floodLength.Seconds()), maxFlood)
-		s := step{name: fmt.Sprint(loads[i], " times capacity")}
-		var datagrams [][][]byte
-		if datagrams, err = signAll(fleet, readings); err == nil {
-			s.flooded, err = flood(address, datagrams, time.Duration(float64(readings)/rate*float64(time.Second)))
-		}
-		if err == nil {
-			s.peakBytes, err = peakMemory(pid)
-		}
-		steps = append(steps, s)
+		length := time.Duration(float64(readings) / rate * float64(time.Second))
+		err = take(loadName(loads[i]), readings, func(datagrams [][][]byte) (flooded, error) { return flood(address, datagrams, length) })
 	}
 	return steps, err
 }
 
-// findCapacity first has every device publish once, or cold caches would make the peak easy to keep.
-func findCapacity(address string, fleet []device, count int) (f flooded, err error) {
-	for _, readings := range []int{len(fleet), count} {
-		datagrams, err := signAll(fleet, readings)
-		if err != nil {
-			return f, err
-		}
-		elapsed, wait, err := offer(address, datagrams)
-		if err != nil {
-			return f, err
-		}
-		rate := float64(readings) / elapsed.Seconds()
-		f = flooded{offered: rate, stored: rate, acknowledged: f.acknowledged + readings, wait: wait}
+func loadName(times float64) string { return fmt.Sprint(times, " times the peak") }
+
+func measureStep(name string, pid int, load func() (flooded, error)) (s step, err error) {
+	before, err := cpuTime(pid)
+	if err == nil {
+		s.flooded, err = load()
 	}
-	return f, nil
+	if err == nil {
+		s.peakBytes, err = peakMemory(pid)
+	}
+	if err != nil {
+		return s, err
+	}
+	after, err := cpuTime(pid)
+	s.name, s.cpu = name, (after-before)/time.Duration(s.acknowledged)
+	return s, err
+}
+
+func cpuTime(pid int) (time.Duration, error) {
+	process, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0, err
+	}
+	stat, err := process.Stat()
+	return time.Duration(stat.CPUTime() * float64(time.Second)), err
 }
 
 func peakRate(steps []step) (peak float64) {
@@ -120,15 +142,16 @@ func checkAcknowledged(dir string, fleet []device, firstNew uint64, steps []step
 
 func overloadTable(steps []step) *table {
 	t := &table{Title: "Overload, timed", Rows: [][]string{{
-		"Load", "Offered a second", "Stored a second", "Of the peak, %", "99% wait, ms", "Peak memory, MB",
+		"Load", "Offered a second", "Stored a second", "Of the peak, %", "CPU each, us", "99% wait, ms", "Peak memory, MB",
 	}}}
 	const of = "Gateway: overload, timed"
 	for i, s := range steps {
 		percent, memory := int(100*s.stored/peakRate(steps)), megabytes(s.peakBytes)
 		t.Rows = append(t.Rows, []string{
-			s.name, grouped(int(s.offered)), grouped(int(s.stored)), grouped(percent), grouped(int(s.wait.Milliseconds())), grouped(memory),
+			s.name, grouped(int(s.offered)), grouped(int(s.stored)), grouped(percent),
+			grouped(int(s.cpu.Microseconds())), grouped(int(s.wait.Milliseconds())), grouped(memory),
 		})
-		if i > 0 && loads[i-1] == targetLoad {
+		if s.name == loadName(targetLoad) {
 			// A sender that fell behind has not put the target to the test.
 			keptUp := s.offered >= 0.95*targetLoad*peakRate(steps[:i])
 			t.Targets = append(t.Targets,
