@@ -39,8 +39,10 @@ typedef struct {
     const tow_transport *transports;
     const tow_helper_job *job;
     tow_coap_request request;
+    tow_status (*when_exhausted)(void *searcher); /* set by tow/discovery.h */
+    void *searcher;
     uint32_t resting_since;
-    uint8_t count, asked, resting, stage;
+    uint8_t count, asked, resting, stage, search;
     int8_t failure;
 } tow_helpers;
 

@@ -5,10 +5,19 @@
 #include <string.h>
 #include <tow/version.h>
 
-static const command *const commands[] = {
-    &verify_command,      &image_command,         &keygen_command,           &sign_command,
-    &encrypt_command,     &prime_command,         &resolve_command,          &sensor_command,
-    &semecs_sign_command, &semecs_status_command, &semecs_successor_command, NULL};
+static const command *const commands[] = {&verify_command,
+                                          &image_command,
+                                          &keygen_command,
+                                          &sign_command,
+                                          &encrypt_command,
+                                          &prime_command,
+                                          &resolve_command,
+                                          &discover_command,
+                                          &sensor_command,
+                                          &semecs_sign_command,
+                                          &semecs_status_command,
+                                          &semecs_successor_command,
+                                          NULL};
 
 static void print_usage(FILE *out) {
     (void)fputs("Usage: tow-device COMMAND [options]\n\n"

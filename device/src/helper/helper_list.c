@@ -31,7 +31,8 @@ static tow_status ask_next(tow_helpers *helpers) {
         helpers->asked++;
     }
     if (helpers->asked == helpers->count) {
-        return (tow_status)helpers->failure;
+        return helpers->when_exhausted != NULL ? helpers->when_exhausted(helpers->searcher)
+                                               : (tow_status)helpers->failure;
     }
     helpers->stage = FETCHING;
     return tow_coap_start(helpers->coap, &helpers->transports[candidate(helpers)],
@@ -103,7 +104,7 @@ tow_status tow_helpers_start(tow_helpers *helpers, const tow_helper_job *job) {
     helpers->request.body = job->request;
     helpers->request.body_pieces = job->request_pieces;
     helpers->request.sink.context = job->task;
-    helpers->asked = 0;
+    helpers->asked = helpers->search = 0;
     helpers->stage = CHOOSING;
     helpers->failure = TOW_ERR_NO_HELPER;
     return TOW_PENDING;

@@ -44,20 +44,34 @@ static void connect_helpers(helper_list *list, const arguments *args, const char
     }
 }
 
+static tow_status start_discovering(helper_list *list, const char *interface) {
+    const tow_discovery_room room = {list->addresses, list->transports, TOW_MAX_HELPERS};
+    multicast_open(&list->link, interface, list->sockets);
+    const tow_status status = tow_discovery_init(&list->discovery, &list->helpers, &list->coap,
+                                                 &list->link.callbacks, &room);
+    tow_discovery_on_demand(&list->discovery);
+    return status;
+}
+
 static tow_helpers *open_list(helper_list *list, const arguments *args, const char *name,
                               const char *port) {
     const uint32_t timeout_ms = timeout_option(args);
     const size_t block_size = (size_t)SMALLEST_BLOCK
                               << option_choice(args, "block-size", LARGEST_BLOCK_CHOICE);
+    const char *interface = option_text(args, "discover");
+    option_excludes(args, name, "discover");
+    list->link.interface = NULL;
     connect_helpers(list, args, name, port);
-    if (list->count == 0) {
+    if (list->count == 0 && interface == NULL) {
         return NULL;
     }
 
     tow_status status = tow_coap_init(&list->coap, list->buffer, TOW_COAP_BUFFER_SIZE(block_size),
                                       &system_clock, &system_random);
     if (status == TOW_OK) {
-        status = tow_helpers_init(&list->helpers, &list->coap, list->transports, list->count);
+        status = interface != NULL
+                     ? start_discovering(list, interface)
+                     : tow_helpers_init(&list->helpers, &list->coap, list->transports, list->count);
     }
     if (status != TOW_OK) {
         fail("cannot set up the CoAP client: %s", tow_status_text(status));
@@ -69,6 +83,10 @@ static tow_helpers *open_list(helper_list *list, const arguments *args, const ch
         timing->ack_timeout_ms = (uint16_t)(timeout_ms / 5);
     }
     return &list->helpers;
+}
+
+bool helpers_given(const arguments *args) {
+    return option_given(args, "helper") || option_given(args, "discover");
 }
 
 tow_helpers *helper_list_open(helper_list *list, const arguments *args) {
@@ -83,8 +101,21 @@ tow_helpers *helper_list_open_gateway(helper_list *list, const arguments *args) 
     return open_list(list, args, "gateway", COAP_PORT);
 }
 
+void helper_list_search(helper_list *list) {
+    if (list->link.interface != NULL) {
+        tow_discovery_start(&list->discovery);
+        tow_task_finish(&list->discovery.task);
+        list->count = list->discovery.found;
+    }
+}
+
 void helper_list_report(const helper_list *list) {
-    for (size_t i = 0; i < list->count; i++) {
+    const bool discovers = list->link.interface != NULL;
+    const size_t count = discovers ? list->discovery.found : list->count;
+    if (discovers && count == 0) {
+        multicast_report(&list->link);
+    }
+    for (size_t i = 0; i < count; i++) {
         const udp_socket *udp = &list->sockets[i];
         if (udp->error != 0) {
             notice("cannot reach the helper %s: %s", udp->peer, strerror(udp->error));

@@ -2,12 +2,14 @@
 #ifndef POSIX_HELPER_OPTIONS_H
 #define POSIX_HELPER_OPTIONS_H
 
-#include "../system/udp_socket.h"
+#include "../system/multicast_socket.h"
 #include "options.h"
 #include <tow/helper.h>
 
 #define HELPER_OPTION                                                                              \
     { "helper", "HOST:PORT", REPEATABLE, "a gateway; repeat it to fail over" }
+#define DISCOVER_OPTION                                                                            \
+    { "discover", "INTERFACE", OPTIONAL, "find gateways by multicast, in place of --helper" }
 #define TIMEOUT_OPTION                                                                             \
     { "timeout", "SECONDS", OPTIONAL, "how long each helper may take (default 5)" }
 #define BLOCK_SIZE_OPTION                                                                          \
@@ -19,10 +21,16 @@ typedef struct {
     udp_socket sockets[TOW_MAX_HELPERS];
     tow_transport transports[TOW_MAX_HELPERS];
     size_t count;
+    tow_discovery discovery;
+    multicast_socket link; /* its interface is NULL without --discover */
+    tow_address addresses[TOW_MAX_HELPERS];
     uint8_t buffer[TOW_COAP_BUFFER_SIZE(1024)];
 } helper_list;
 
-/* NULL if no helper is named. */
+/* Whether --helper or --discover was given. */
+bool helpers_given(const arguments *args);
+
+/* NULL if neither was. */
 tow_helpers *helper_list_open(helper_list *list, const arguments *args);
 
 /* The same, where a host without a port means another than CoAP's. */
@@ -30,6 +38,9 @@ tow_helpers *helper_list_open_at(helper_list *list, const arguments *args, const
 
 /* The same for the addresses of --gateway. */
 tow_helpers *helper_list_open_gateway(helper_list *list, const arguments *args);
+
+/* With --discover, searches now and sets `count`. Otherwise a job searches when it needs to. */
+void helper_list_search(helper_list *list);
 
 /* Names the helpers that the system could not reach. */
 void helper_list_report(const helper_list *list);

@@ -11,6 +11,7 @@ extern const command sign_command;
 extern const command encrypt_command;
 extern const command prime_command;
 extern const command resolve_command;
+extern const command discover_command;
 extern const command sensor_command;
 extern const command semecs_sign_command;
 extern const command semecs_status_command;

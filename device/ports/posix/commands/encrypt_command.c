@@ -66,7 +66,7 @@ static unsigned choose_modes(const rsa_public_key *rsa, const arguments *args) {
     const unsigned unaided = TOW_RSA_ONLY(TOW_RSA_UNAIDED);
     const unsigned asked = rsa_modes_option(args);
     if ((asked & unaided) != 0) {
-        return asked != unaided && option_given(args, "helper") ? helped | unaided : unaided;
+        return asked != unaided && helpers_given(args) ? helped | unaided : unaided;
     }
     if (asked == TOW_RSA_ONLY(TOW_RSA_WITNESS)) {
         fail("--mode witness cannot encrypt, as the helper would see the message; use auto");
@@ -75,8 +75,9 @@ static unsigned choose_modes(const rsa_public_key *rsa, const arguments *args) {
         fail("--mode propagated+witness and --no-witness cannot be used together");
     }
     rsa_key_require_factor(rsa, "unaided");
-    if (!option_given(args, "helper")) {
-        fail("--mode %s needs --helper HOST:PORT", option_text(args, "mode"));
+    if (!helpers_given(args)) {
+        fail("--mode %s needs --helper HOST:PORT or --discover INTERFACE",
+             option_text(args, "mode"));
     }
     return helped;
 }
@@ -135,6 +136,7 @@ static const option options[] = {
     {"no-witness", NULL, OPTIONAL, "take the helper's word: it could swap in its own message"},
     RSA_MIN_BITS_OPTION,
     HELPER_OPTION,
+    DISCOVER_OPTION,
     TIMEOUT_OPTION,
     BLOCK_SIZE_OPTION,
     PRIME_OPTION,

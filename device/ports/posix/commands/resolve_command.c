@@ -32,9 +32,9 @@ static const struct {
 };
 
 static void check_options(const arguments *args) {
-    if (option_given(args, "helper") + option_given(args, "proof") + option_given(args, "chain") !=
-        1) {
-        fail("resolve needs exactly one of --helper HOST:PORT, --proof FILE and --chain FILE");
+    if (helpers_given(args) + option_given(args, "proof") + option_given(args, "chain") != 1) {
+        fail("resolve needs exactly one of --helper HOST:PORT, --discover INTERFACE, --proof FILE "
+             "and --chain FILE");
     }
     option_needs(args, "transport", "helper");
     option_excludes(args, "time", "time-at-least");
@@ -146,6 +146,7 @@ static const option options[] = {
     {"name", "NAME", OPERAND, "a domain name, as a zone file has it"},
     {"type", "TYPE", OPERAND, "a record type, such as AAAA or TYPE28"},
     HELPER_OPTION,
+    DISCOVER_OPTION,
     {"proof", "FILE", OPTIONAL, "a proof from `towrope dns prove`, in place of a helper"},
     {"chain", "FILE", OPTIONAL, "an RFC 9102 chain, in place of a helper"},
     {"anchor", "FILE", OPTIONAL, "DS or DNSKEY lines to trust, in place of the root's keys"},

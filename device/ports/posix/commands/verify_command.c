@@ -9,9 +9,10 @@
 #include <stdio.h>
 
 bool verify_has_help(const arguments *args, bool can_do_without) {
-    const bool has_help = option_given(args, "helper") || option_given(args, "hint");
+    const bool has_help = helpers_given(args) || option_given(args, "hint");
     if (!has_help && !can_do_without) {
-        fail("--mode %s needs --helper HOST:PORT or --hint FILE", option_text(args, "mode"));
+        fail("--mode %s needs --helper HOST:PORT or --hint FILE, or --discover INTERFACE",
+             option_text(args, "mode"));
     }
     return has_help;
 }
@@ -29,6 +30,7 @@ int verify_conclude(tow_status verdict, const char *mode) {
 
 static int run(const arguments *args) {
     option_excludes(args, "helper", "hint");
+    option_excludes(args, "discover", "hint");
     option_needs(args, "salt-size", "pss");
     const char *path = option_text(args, "key");
     const public_key found = key_file_load(path);
@@ -54,6 +56,7 @@ static const option options[] = {
     RSA_MIN_BITS_OPTION,
     {"hint", "FILE", OPTIONAL, "a stored hint from `towrope hint`, in place of a helper"},
     HELPER_OPTION,
+    DISCOVER_OPTION,
     TIMEOUT_OPTION,
     BLOCK_SIZE_OPTION,
     PRIME_OPTION,

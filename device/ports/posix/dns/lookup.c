@@ -87,6 +87,7 @@ static void ask_helpers(lookup *l, const arguments *args) {
     } else {
         helper_list_open(&list, args);
     }
+    helper_list_search(&list);
     const uint32_t timeout_ms = list.coap.timing.deadline_ms;
     for (size_t i = 0; i < list.count && is_bogus(l); i++) {
         const dns_peer peer = {&list.sockets[i], system_clock.now_ms(NULL), timeout_ms};
@@ -134,7 +135,7 @@ static void check_file(lookup *l, const arguments *args) {
 
 void lookup_run(lookup *l, const arguments *args) {
     l->result = memset(&l->plain, 0, sizeof l->plain); /* which reads as bogus */
-    if (option_given(args, "helper")) {
+    if (helpers_given(args)) {
         ask_helpers(l, args);
     } else {
         check_file(l, args);

@@ -1,0 +1,28 @@
+/* libtow's multicast link on POSIX: both of CoAP's groups, on one interface. */
+#ifndef POSIX_MULTICAST_SOCKET_H
+#define POSIX_MULTICAST_SOCKET_H
+
+#include "udp_socket.h"
+#include <stdbool.h>
+#include <tow/discovery.h>
+
+enum { MULTICAST_FAMILIES = 2, PEER_TEXT_SIZE = 80 };
+
+typedef struct {
+    tow_multicast callbacks;
+    const char *interface;
+    unsigned index;
+    int descriptors[MULTICAST_FAMILIES]; /* -1 for a family that the system lacks */
+    int error;                           /* the errno if nothing could be sent, or 0 */
+    bool has_asked;
+    udp_socket *helpers;
+    char names[TOW_MAX_HELPERS][PEER_TEXT_SIZE];
+} multicast_socket;
+
+/* `helpers` has TOW_MAX_HELPERS places for those found. An unknown interface ends the program. */
+void multicast_open(multicast_socket *link, const char *interface, udp_socket *helpers);
+
+/* Says why a search found nobody, if there was one. */
+void multicast_report(const multicast_socket *link);
+
+#endif
