@@ -28,7 +28,7 @@ func serveCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			config.DNSOnly = !command.Flags().Changed("data") && config.Database == ""
-			if config.DNSOnly && (config.DNS.Address == "" || command.Flags().Changed("coap")) {
+			if config.DNSOnly && (config.DNS.Address == "" || command.Flags().Changed("coap") || config.Announce != "") {
 				return errors.New(`CoAP needs a directory for its state: give --data DIR or --db URL, or only --dns and --upstream`)
 			}
 			if config.Limits.CacheBytes, err = mebibytes("--cache-size", cacheSize); err != nil {
@@ -52,6 +52,7 @@ func serveCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&config.CoAPAddress, "coap", "127.0.0.1:5683", "`HOST:PORT` to listen on; port 0 picks a free one")
 	flags.StringVar(&config.DataDir, "data", "", "`DIR` for the gateway's state, made if missing; without it or --db there is no CoAP")
+	flags.StringVar(&config.Announce, "announce", "", "network `INTERFACE` on which to answer DNS-SD and CoAP multicast discovery")
 	flags.Var(databaseFlag{&config.Database}, "db", databaseUsage)
 	flags.Float64Var(&config.Limits.Rate, "rate", 200, "requests a second from one IPv4 address or IPv6 /64; 0 for no limit")
 	flags.IntVar(&config.Limits.Burst, "burst", 5000, "requests that one source may make at once")

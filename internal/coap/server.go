@@ -67,6 +67,8 @@ type Server struct {
 	send      func([]byte, udp.Peer)
 	handlers  sync.WaitGroup
 
+	takeMulticast func([]byte, udp.Peer)
+
 	mutex       sync.Mutex // guards all below, and route.pending
 	echo        *echoIssuer
 	limiter     *ratelimit.Limiter
@@ -149,6 +151,12 @@ func (s *Server) receiveAll(ctx context.Context, socket *udp.Socket) error {
 
 // answer returns the datagram to send back at once, if any.
 func (s *Server) answer(ctx context.Context, in *incoming) []byte {
+	if in.from.Multicast {
+		if s.takeMulticast != nil {
+			s.takeMulticast(in.datagram, in.from)
+		}
+		return nil
+	}
 	if !in.decode() {
 		if in.Type == message.Confirmable { // a ping, or nothing that a server can use
 			return reset(in)

@@ -35,6 +35,10 @@ func (c Config) openCoAP(resources []coap.Resource) ([]service, error) {
 	if err == nil {
 		page, servePage, err = c.openHTTP(db, sensors)
 	}
+	var announce func(context.Context)
+	if err == nil {
+		announce, err = c.openDiscovery(server, conn)
+	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close(), conn.Close())
 	}
@@ -45,6 +49,7 @@ func (c Config) openCoAP(resources []coap.Resource) ([]service, error) {
 		upkeep.Go(func() { sensors.Upkeep(ctx) })
 		upkeep.Go(func() { db.Watch(ctx, server.Notify, server.NotifyAll) })
 		upkeep.Go(func() { mqtt.Run(ctx) })
+		upkeep.Go(func() { announce(ctx) })
 		err := server.Serve(ctx, conn)
 		stop()
 		upkeep.Wait()

@@ -24,6 +24,7 @@ import (
 type Config struct {
 	CoAPAddress string // HOST:PORT
 	DNSOnly     bool   // there is no CoAP, and so no need for a data directory
+	Announce    string // the network interface on which the gateway can be discovered, if any
 	DataDir     string
 	Database    string // the URL of a store in PostgreSQL; otherwise the store is in DataDir
 	Limits      coap.Limits

@@ -12,14 +12,17 @@ import (
 // Peer is where a datagram came from, and how to answer it.
 type Peer struct {
 	Address netip.AddrPort
-	control []byte
+	// Where it arrived. Only a socket bound to a wildcard or a group can tell.
+	Interface int
+	Multicast bool
+	control   []byte
 }
 
 // Socket answers from the address that was asked. On a wildcard address the kernel would pick one
 // by route, and a client drops a reply from any other.
 type Socket struct {
 	conn    *net.UDPConn
-	control []byte // empty unless the socket is bound to a wildcard
+	control []byte // empty unless the socket is bound to a wildcard or a group
 }
 
 // NewSocket prepares a connection to serve on.
@@ -27,7 +30,7 @@ func NewSocket(conn *net.UDPConn) *Socket {
 	const burstBytes = 1 << 20
 	// All of these are improvements, which some systems and address families refuse.
 	_ = conn.SetReadBuffer(burstBytes)
-	if local, ok := conn.LocalAddr().(*net.UDPAddr); !ok || !local.IP.IsUnspecified() {
+	if local, ok := conn.LocalAddr().(*net.UDPAddr); !ok || !local.IP.IsUnspecified() && !local.IP.IsMulticast() {
 		return &Socket{conn: conn}
 	}
 	_ = ipv4.NewPacketConn(conn).SetControlMessage(ipv4.FlagDst, true)
@@ -44,7 +47,7 @@ func (s *Socket) Receive(buffer []byte) ([]byte, Peer, error) {
 	if controlSize == 0 {
 		return buffer[:size], Peer{Address: address}, nil
 	}
-	return buffer[:size], Peer{address, replyControl(s.control[:controlSize])}, nil
+	return buffer[:size], peerOf(address, s.control[:controlSize]), nil
 }
 
 // Send treats a failure as it would a loss on the way: the client asks again.
@@ -52,14 +55,14 @@ func (s *Socket) Send(datagram []byte, to Peer) {
 	_, _, _ = s.conn.WriteMsgUDPAddrPort(datagram, to.control, to.Address)
 }
 
-func replyControl(received []byte) []byte {
+func peerOf(address netip.AddrPort, received []byte) Peer {
 	var v4 ipv4.ControlMessage
 	if v4.Parse(received) == nil && v4.Dst != nil {
-		return (&ipv4.ControlMessage{Src: v4.Dst}).Marshal()
+		return Peer{address, v4.IfIndex, v4.Dst.IsMulticast(), (&ipv4.ControlMessage{Src: v4.Dst}).Marshal()}
 	}
 	var v6 ipv6.ControlMessage
-	if v6.Parse(received) == nil && v6.Dst != nil && !v6.Dst.IsMulticast() {
-		return (&ipv6.ControlMessage{Src: v6.Dst}).Marshal()
+	if v6.Parse(received) == nil && v6.Dst != nil {
+		return Peer{address, v6.IfIndex, v6.Dst.IsMulticast(), (&ipv6.ControlMessage{Src: v6.Dst}).Marshal()}
 	}
-	return nil
+	return Peer{Address: address}
 }
