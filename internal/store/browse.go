@@ -33,11 +33,19 @@ type Search struct {
 
 var likeEscaper = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
 
+// lowerASCII does what LOWER does to a column. On an argument, PostgreSQL's would follow its locale.
+func lowerASCII(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r + 'a' - 'A'
+	}
+	return r
+}
+
 // Search returns the page, and how many entries match in all.
 func (s *Store) Search(search Search) (page []Entry, total int, err error) {
-	const matching = `WHERE ($1 = '%%' OR LOWER(d.name) LIKE LOWER($1) ESCAPE '!'
-		OR LOWER(d.location) LIKE LOWER($1) ESCAPE '!' OR LOWER(d.short) LIKE LOWER($1) ESCAPE '!') `
-	pattern := "%" + likeEscaper.Replace(search.Text) + "%"
+	const matching = `WHERE ($1 = '%%' OR LOWER(d.name) LIKE $1 ESCAPE '!'
+		OR LOWER(d.location) LIKE $1 ESCAPE '!' OR LOWER(d.short) LIKE $1 ESCAPE '!') `
+	pattern := "%" + strings.Map(lowerASCII, likeEscaper.Replace(search.Text)) + "%"
 	if total, err = one(s.readers, only[int], `SELECT COUNT(*) FROM devices d `+matching, pattern); err != nil {
 		return nil, 0, err
 	}

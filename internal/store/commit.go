@@ -21,9 +21,20 @@ type change struct {
 // write returns once the change is on disk. All that come during one commit share the next.
 func (s *Store) write(apply func(*session) error) error {
 	c := &change{apply: apply, done: make(chan struct{})}
-	s.queue <- c
+	if !s.enqueue(c) {
+		return errors.New("the store is closed")
+	}
 	<-c.done
 	return c.err
+}
+
+func (s *Store) enqueue(c *change) bool {
+	s.closing.RLock()
+	defer s.closing.RUnlock()
+	if !s.closed {
+		s.queue <- c
+	}
+	return !s.closed
 }
 
 func (s *Store) commitBatches() {

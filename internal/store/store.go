@@ -54,6 +54,8 @@ type Store struct {
 	nextTry     time.Time
 	postponed   []func(*session) error // which go before the next transaction's own changes
 
+	closing sync.RWMutex
+	closed  bool
 	queue   chan *change
 	stopped chan struct{}
 }
@@ -71,10 +73,15 @@ func start(db *sql.DB, d dialect) *Store {
 	return s
 }
 
-// Close must follow every other call.
+// Close finishes the writes that are waiting. A later call, such as a slow health check, fails.
 func (s *Store) Close() error {
+	s.closing.Lock()
+	s.closed = true
 	close(s.queue)
+	s.closing.Unlock()
 	<-s.stopped
+	s.writing.Lock()
+	defer s.writing.Unlock()
 	s.disconnect()
 	return errors.Join(s.readers.close(), s.db.Close())
 }
