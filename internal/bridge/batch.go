@@ -65,7 +65,10 @@ func (b *Bridge) sendInOrder(ctx context.Context, conn *connection, queue []*par
 			}
 		}
 		// Trying again for ever would let one device stop all the others.
-		if p.done = true; p.unfit != nil {
+		if p.done = true; p.unfit == nil {
+			b.series.forwarded.Inc()
+		} else {
+			b.series.skipped.Inc()
 			b.log.Error("a reading is left out of MQTT, and stays in the history",
 				"device", p.Device.Identity.Short(), "sequence", p.Sequence, "error", p.unfit)
 		}

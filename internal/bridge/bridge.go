@@ -8,10 +8,12 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"towrope/internal/metrics"
 	"towrope/internal/store"
 	"towrope/reading"
 )
@@ -33,6 +35,8 @@ type Bridge struct {
 	record RecordFunc
 	log    *slog.Logger
 	name   string // as an MQTT client, and as the holder of the turn
+	series series
+	oldest atomic.Int64 // when the oldest unsent reading came, in Unix milliseconds; 0 for none
 
 	turnEnds   time.Time
 	retry      time.Duration
@@ -40,9 +44,9 @@ type Bridge struct {
 }
 
 // New sets the store to keep track of the readings that it accepts from now on, or to stop that.
-func New(config Config, s *store.Store, record RecordFunc) (*Bridge, error) {
+func New(config Config, s *store.Store, record RecordFunc, m *metrics.Metrics) (*Bridge, error) {
 	b := &Bridge{
-		config: config, store: s, record: record, log: slog.With("broker", config.address),
+		config: config, store: s, record: record, log: slog.With("broker", config.address), series: newSeries(),
 		name: "towrope" + rand.Text()[:16], // every broker takes 23 letters and digits
 	}
 	b.forgetFailures()
@@ -50,6 +54,7 @@ func New(config Config, s *store.Store, record RecordFunc) (*Bridge, error) {
 	case config.off:
 		return b, s.StopForwarding()
 	case config.address != "":
+		b.register(m)
 		return b, s.StartForwarding()
 	}
 	return b, nil
@@ -62,7 +67,7 @@ func (b *Bridge) Run(ctx context.Context) {
 	}
 	var watch sync.WaitGroup
 	defer watch.Wait()
-	watch.Go(func() { b.watchRetention(ctx) })
+	watch.Go(func() { b.watchBacklog(ctx) })
 	for last := ""; pause(ctx, b.retry); {
 		err := b.session(ctx)
 		if ctx.Err() != nil {
@@ -94,6 +99,7 @@ func (b *Bridge) session(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer b.series.up.Set(0)
 	defer b.releaseTurn()
 	defer conn.close()
 	// A broker may take the connection and then refuse each reading, so only one round shows that it works.
@@ -104,6 +110,7 @@ func (b *Bridge) session(ctx context.Context) error {
 		}
 		if first {
 			b.log.Info("forwarding to MQTT", "prefix", b.config.prefix)
+			b.series.up.Set(1)
 			b.forgetFailures()
 		}
 		if !more {
@@ -156,14 +163,18 @@ func (b *Bridge) releaseTurn() {
 	b.turnEnds = time.Time{}
 }
 
-// watchRetention runs whether or not the broker can be reached, since that is when readings are lost.
-func (b *Bridge) watchRetention(ctx context.Context) {
-	for wait := time.Second; pause(ctx, wait); {
-		wait = time.Second
+// watchBacklog runs whether or not the broker can be reached, since that is when readings are lost.
+func (b *Bridge) watchBacklog(ctx context.Context) {
+	for reported := (time.Time{}); pause(ctx, time.Second); {
+		b.noteOldest()
+		if time.Since(reported) < time.Minute {
+			continue
+		}
 		// The count stays in the store after a failure, of which the readings' own path tells.
 		_ = b.store.ReportDropped(func(count int64) {
+			b.series.dropped.Add(float64(count))
 			b.log.Error("retention deleted readings before they were forwarded to MQTT; raise --retain", "count", count)
-			wait = time.Minute
+			reported = time.Now()
 		})
 	}
 }

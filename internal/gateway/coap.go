@@ -26,7 +26,7 @@ func (c Config) openCoAP(resources []coap.Resource) ([]service, error) {
 	c.Metrics.WatchStore(db.Probe)
 	var server *coap.Server
 	sensors := broker.New(c.Broker, db, func(subject string) { server.Notify(subject) })
-	mqtt, err := bridge.New(c.MQTT, db, sensors.Record)
+	mqtt, err := bridge.New(c.MQTT, db, sensors.Record, c.Metrics)
 	if err == nil {
 		server, err = c.newCoAPServer(db, append(resources, sensors.Resources()...))
 	}
