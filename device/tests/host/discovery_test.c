@@ -81,11 +81,11 @@ static int send_to_group(void *context, const uint8_t *datagram, size_t size) {
 static int receive_offer(void *context, tow_address *from, uint8_t *out, size_t capacity,
                          size_t *size, uint32_t wait_ms) {
     (void)context;
-    for (uint8_t i = 0; i < GATEWAYS; i++) {
+    for (size_t i = 0; i < GATEWAYS; i++) {
         if (world.gateways[i].offers_due > 0) {
             world.gateways[i].offers_due--;
-            from->ip[15] = i / 2;
-            from->port = i % 2;
+            from->ip[15] = (uint8_t)(i / 2);
+            from->port = (uint16_t)(i % 2);
             *size = world.offer_size;
             memcpy(out, world.offer, *size);
             out[world.damage_at] ^= world.damage;
