@@ -7,6 +7,8 @@ import (
 
 	"github.com/plgd-dev/go-coap/v3/message"
 	"github.com/plgd-dev/go-coap/v3/message/codes"
+
+	"towrope/internal/metrics"
 )
 
 func signedResource(handle func(body []byte) Response) Resource {
@@ -39,11 +41,15 @@ func TestSignedRequestsKeepTheirOrder(t *testing.T) {
 		handled = append(handled, body...)
 		return Response{Code: codes.Changed}
 	}))
+	h.server.counts = metrics.New()
 	c, confirmed, path := h.stranger(device), h.confirmed(device), text(message.URIPath, "any")
 	for i := range byte(6) {
 		c.start(c.request([]byte{i}, path))
 	}
 	c.expect(codes.Unauthorized, nil, path) // half of the handlers are kept for confirmed addresses
+	if shed := h.server.counts.Snapshot().Shed; shed != 1 {
+		t.Errorf("%d are counted as shed", shed)
+	}
 	confirmed.start(confirmed.request([]byte{6}, path))
 	close(release)
 	h.server.handlers.Wait()
