@@ -45,7 +45,7 @@ func TestBadOptionsAreNamedAndHideThePassword(t *testing.T) {
 		{Options{URL: secure, Prefix: "a", CAFile: file(t, "hunter2")}, "no certificate"},
 		{Options{URL: plain, Prefix: "a", PasswordFile: file(t, "user\nhunter2\n")}, "on one line"},
 		{Options{URL: plain, Prefix: "a", PasswordFile: file(t, "\n")}, "on one line"},
-		{Options{URL: plain, Prefix: "a", PasswordFile: file(t, strings.Repeat("hunter2", 10000))}, "more than"},
+		{Options{URL: plain, Prefix: "a", PasswordFile: file(t, strings.Repeat("hunter2", 10000))}, "--mqtt-password-file"},
 		{Options{Prefix: DefaultPrefix, CAFile: "ca.pem"}, "need --mqtt"},
 	} {
 		if _, err := c.Config(); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
@@ -56,7 +56,9 @@ func TestBadOptionsAreNamedAndHideThePassword(t *testing.T) {
 
 func TestThePasswordFileComesBeforeTheEnvironment(t *testing.T) {
 	t.Setenv(PasswordVariable, "variable")
-	for path, want := range map[string]string{"": "variable", file(t, "\ufeff two words \r\n"): " two words "} {
+	for path, want := range map[string]string{
+		"": "variable", file(t, "\ufeff two words \r\n \n"): " two words ", file(t, "\xff\xfep\x00w\x00"): "pw",
+	} {
 		c, err := Options{URL: "mqtts://a%40b@[::1]/", Prefix: "a", PasswordFile: path}.Config()
 		if err != nil || string(c.password) != want || c.user != "a@b" || c.address != "[::1]:8883" {
 			t.Errorf("got %+v, %v", c, err)

@@ -7,14 +7,16 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"towrope/internal/safefile"
 )
 
 const (
@@ -108,14 +110,14 @@ func (c *Config) trust(caFile string) error {
 	if c.tls == nil {
 		return errors.New("--mqtt-ca needs an mqtts:// URL; mqtt:// has no TLS")
 	}
-	data, err := readFile(caFile, maxCAFile)
+	data, err := safefile.Read(caFile, maxCAFile)
 	if err != nil {
 		return fmt.Errorf("--mqtt-ca: %w", err)
 	}
 	c.tls.RootCAs = x509.NewCertPool()
 	if certificate, err := x509.ParseCertificate(data); err == nil {
 		c.tls.RootCAs.AddCert(certificate)
-	} else if !c.tls.RootCAs.AppendCertsFromPEM(bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))) {
+	} else if !c.tls.RootCAs.AppendCertsFromPEM(bytes.ReplaceAll(safefile.DecodeText(data), []byte("\r"), []byte("\n"))) {
 		return fmt.Errorf("--mqtt-ca: %s holds no certificate, as PEM or DER", caFile)
 	}
 	return nil
@@ -128,25 +130,15 @@ func (c *Config) loadPassword(file string) error {
 		}
 		return nil
 	}
-	data, err := readFile(file, maxField)
+	data, err := safefile.Read(file, maxField)
 	if err != nil {
 		return fmt.Errorf("--mqtt-password-file: %w", err)
 	}
-	if c.password = bytes.TrimRight(data, "\r\n"); len(c.password) == 0 || bytes.ContainsAny(c.password, "\r\n\x00") {
-		return fmt.Errorf("--mqtt-password-file: %s must hold the password alone, on one line, in UTF-8", file)
+	lines := bytes.FieldsFunc(safefile.DecodeText(data), func(r rune) bool { return r == '\r' || r == '\n' })
+	lines = slices.DeleteFunc(lines, func(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 })
+	if len(lines) != 1 || len(lines[0]) > maxField {
+		return fmt.Errorf("--mqtt-password-file: %s must hold the password alone, on one line", file)
 	}
+	c.password = lines[0]
 	return nil
-}
-
-// readFile leaves out the mark that some editors put first.
-func readFile(path string, limit int) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if err == nil && len(data) > limit {
-		err = fmt.Errorf("%s has more than %d bytes", path, limit)
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff")), errors.Join(err, file.Close())
 }
