@@ -59,7 +59,7 @@ typedef struct {
 tow_status tow_device_key_open(tow_device_key *key, const tow_storage *key_storage,
                                const tow_storage *counter_storage, const tow_random *random);
 
-/* Whether the key has never signed, so that whatever goes with it may still be created. */
+/* Whether the key has used no number, so that whatever goes with it may still be created. */
 int tow_device_key_is_new(const tow_device_key *key);
 
 /*

@@ -51,6 +51,7 @@ typedef struct tow_inbox {
     uint16_t time_wait_ms; /* an answer about the time that takes longer is refused [5000] */
     /* Private. */
     const tow_inbox_config *config;
+    tow_device_key *new_key;
     tow_status (*after_fetch)(struct tow_inbox *inbox, tow_status fetched);
     tow_status (*after_check)(struct tow_inbox *inbox, tow_status checked);
     tow_letter letter;
@@ -68,10 +69,17 @@ typedef struct tow_inbox {
 } tow_inbox;
 
 /*
- * Blank or damaged storage would let old commands run again, so it is refused unless `may_create`:
- * pass tow_device_key_is_new. TOW_ERR_STATE if the server or the group is not the stored one.
+ * Blank or damaged storage would let old commands run again, so it is refused unless the device's
+ * `key` is new. The first letter ends that, by spending one of its numbers. The key must outlive
+ * the inbox, or be NULL. TOW_ERR_STATE if the server or the group is not the stored one.
  */
-tow_status tow_inbox_open(tow_inbox *inbox, const tow_inbox_config *config, int may_create);
+tow_status tow_inbox_open(tow_inbox *inbox, const tow_inbox_config *config, tow_device_key *key);
+
+/*
+ * For a device that has no tow_device_key. Call it once, when the identity is installed, and never
+ * because opening failed. It leaves a sound inbox as it is.
+ */
+tow_status tow_inbox_create(const tow_inbox_config *config);
 
 /* The server's identity, or NULL while there is none. */
 const uint8_t *tow_inbox_server(const tow_inbox *inbox);

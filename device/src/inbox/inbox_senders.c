@@ -54,9 +54,14 @@ static tow_status load(const tow_inbox_config *config, int may_create) {
     return status == TOW_OK ? settle(config, GROUP_AT, group) : status;
 }
 
-tow_status tow_inbox_open(tow_inbox *inbox, const tow_inbox_config *config, int may_create) {
+tow_status tow_inbox_create(const tow_inbox_config *config) {
+    return load(config, 1);
+}
+
+tow_status tow_inbox_open(tow_inbox *inbox, const tow_inbox_config *config, tow_device_key *key) {
     memset(inbox, 0, sizeof *inbox);
-    tow_status status = load(config, may_create);
+    inbox->new_key = key != NULL && tow_device_key_is_new(key) ? key : NULL;
+    tow_status status = load(config, inbox->new_key != NULL);
     if (status == TOW_OK) {
         inbox->config = config;
         inbox->time_wait_ms = DEFAULT_TIME_WAIT_MS;
@@ -102,6 +107,13 @@ uint64_t tow_inbox_next(const tow_inbox *inbox, uint8_t slot) {
     return next;
 }
 
+/* From its first letter on, the ledger must never be created again. */
+static tow_status end_newness(tow_device_key *key) {
+    uint64_t unused = 0;
+    return key != NULL && tow_device_key_is_new(key) ? tow_counter_take(&key->counter, &unused, 1)
+                                                     : TOW_OK;
+}
+
 tow_status tow_inbox_consume(tow_inbox *inbox, uint8_t slot, int pairs) {
     const tow_inbox_config *config = inbox->config;
     uint64_t next = inbox->letter.sequence + 1;
@@ -110,7 +122,10 @@ tow_status tow_inbox_consume(tow_inbox *inbox, uint8_t slot, int pairs) {
     if (pairs) {
         memcpy(config->ledger + SERVER_AT, inbox->letter.sender, TOW_IDENTITY_SIZE);
     }
-    tow_status status = store(config);
+    tow_status status = end_newness(inbox->new_key);
+    if (status == TOW_OK) {
+        status = store(config);
+    }
     if (status != TOW_OK) {
         inbox->config = NULL; /* only opening again can tell what the storage holds */
     }

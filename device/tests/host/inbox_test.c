@@ -1,8 +1,8 @@
 /* Letters that a hostile gateway alters, moves, replays or delays, and power cuts as they land. */
 #include "inbox/inbox_internal.h"
 #include "parties.h"
-#include "scripted_gateway.h"
 #include "support/check.h"
+#include "support/scripted_gateway.h"
 #include "support/semecs_keys.h"
 
 enum { NOW = 1800000000, ROOM = 200, CODE_SIZE = 32, SEQUENCE_AT = 3 + TOW_P256_PUBLIC_SIZE + 15 };
@@ -67,7 +67,7 @@ static letter sealed(party *author, party *signer, tow_purpose purpose, const ui
 static tow_status reboot(void) {
     party_cut(&device, 0, 0);
     CHECK(party_boot(&device) == TOW_OK);
-    return tow_inbox_open(&inbox, &config, 0);
+    return tow_inbox_open(&inbox, &config, &device.key);
 }
 
 /* The same device each time, as it leaves the factory. */
@@ -95,7 +95,7 @@ static void start_device(const party *its_server, uint32_t tears) {
                                 .buffer = buffer,
                                 .ledger_size = sizeof ledger,
                                 .buffer_size = sizeof buffer};
-    CHECK(tow_inbox_open(&inbox, &config, 1) == TOW_OK);
+    CHECK(tow_inbox_open(&inbox, &config, &device.key) == TOW_OK);
 }
 
 static void post(const letter *posted) {
@@ -207,6 +207,24 @@ static void test_stored_state_fails_closed(void) {
     start_device(&server, 0);
     device.flash[FLASH_INBOX].lose_one_in = 1;
     CHECK(fetch(&used) == TOW_ERR_STORAGE && tow_inbox_fetch_start(&inbox) == TOW_ERR_STATE);
+}
+
+/* The device never signs, so only its first letter can mark its key as used. */
+static void test_a_lost_inbox_is_not_made_again(void) {
+    flash_emulator *flash = &device.flash[FLASH_INBOX];
+    start_device(&server, 0);
+    const letter first = command(&server, &device, 0);
+    for (uint32_t round = 0; round < 15; round++) {
+        start_device(&server, round);
+        memset(flash->cells, 0, sizeof flash->cells);
+        CHECK(reboot() == TOW_OK); /* with no letter yet, nothing is lost */
+        party_cut(&device, FLASH_COUNTER, round % 3);
+        int has_run = fetch(&first) == TOW_OK;
+        CHECK(has_run == device.flash[FLASH_COUNTER].powered);
+        CHECK(reboot() == TOW_OK && (has_run || fetch(&first) == TOW_OK));
+        memset(flash->cells, round % 2 ? 0xFF : 0, sizeof flash->cells);
+        CHECK(reboot() == TOW_ERR_STORAGE_DAMAGED);
+    }
 }
 
 /* Two cuts in a row, so that the second meets a ledger with one half torn. */
@@ -384,6 +402,7 @@ void run_tests(void) {
     test_limits_of_fields();
     test_large_letters_are_passed_over();
     test_stored_state_fails_closed();
+    test_a_lost_inbox_is_not_made_again();
     test_commands_run_once_through_cuts();
     test_time_and_expiry();
     test_time_does_not_rest_on_tokens();

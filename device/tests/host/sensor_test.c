@@ -1,8 +1,8 @@
 /* The device's key, the keyring and publishing, through power cuts and against a hostile gateway.
  */
 #include "parties.h"
-#include "scripted_gateway.h"
 #include "support/check.h"
+#include "support/scripted_gateway.h"
 #include "support/semecs_keys.h"
 #include <string.h>
 #include <tow/sensor.h>

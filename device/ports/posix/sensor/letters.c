@@ -34,7 +34,7 @@ static void configure(sensor_device *device) {
 
 void letters_prepare(sensor_device *device, bool is_new) {
     configure(device);
-    if (is_new && tow_inbox_open(&inbox, &config, 1) == TOW_ERR_STORAGE) {
+    if (is_new && tow_inbox_create(&config) == TOW_ERR_STORAGE) {
         fail("cannot write the state; check its disk");
     }
 }
@@ -54,7 +54,8 @@ tow_inbox *letters_open(sensor_device *device, const arguments *args) {
     config.server = identity_option(server, args, "server");
     config.time_source = identity_option(time_source, args, "time-source");
     config.members = device->sensor.members;
-    const tow_status status = tow_inbox_open(&inbox, &config, 0);
+    tow_device_key *key = device->settings.kind != KIND_SEMECS ? &device->key : NULL;
+    const tow_status status = tow_inbox_open(&inbox, &config, key);
     if (status == TOW_ERR_STATE) {
         fail("this sensor has another --server or --group, which only --factory-reset undoes; "
              "a group must be given each time");

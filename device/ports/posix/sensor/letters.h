@@ -4,7 +4,7 @@
 
 #include "device.h"
 
-/* Gives a new device its inbox, which one that has signed can no longer get. */
+/* Gives a new device its inbox, which one that has signed or taken a letter can no longer get. */
 void letters_prepare(sensor_device *device, bool is_new);
 
 tow_inbox *letters_open(sensor_device *device, const arguments *args);

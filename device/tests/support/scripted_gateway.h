@@ -5,7 +5,12 @@
 #include <tow/coap.h>
 
 enum { CHANGED = 2 * 32 + 4, FORBIDDEN = 4 * 32 + 3, NOT_FOUND = 4 * 32 + 4, NO_ANSWER = 0 };
-enum { SCRIPT_LENGTH = 8, SCRIPT_DATAGRAM = 1100 };
+#if !defined(__AVR__) && !defined(__ARM_ARCH_6M__)
+enum { SCRIPT_LENGTH = 8, SCRIPT_BLOCK = 1024 };
+#else /* a simulated core has little RAM */
+enum { SCRIPT_LENGTH = 1, SCRIPT_BLOCK = 256 };
+#endif
+enum { SCRIPT_DATAGRAM = SCRIPT_BLOCK + 76 };
 
 typedef struct {
     tow_coap coap;
@@ -23,7 +28,7 @@ typedef struct {
         size_t size;
     } queue[SCRIPT_LENGTH];
     unsigned queued, answered;
-    uint8_t buffer[TOW_COAP_BUFFER_SIZE(1024)];
+    uint8_t buffer[TOW_COAP_BUFFER_SIZE(SCRIPT_BLOCK)];
 } scripted_gateway;
 
 /* It answers 4.04 until told otherwise. The client makes no retransmissions. */

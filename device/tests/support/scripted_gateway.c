@@ -1,4 +1,4 @@
-#include "scripted_gateway.h"
+#include "support/scripted_gateway.h"
 #include "support/check.h"
 #include <string.h>
 
