@@ -76,7 +76,7 @@ func TestApplicationsAgainstTheRealGateway(t *testing.T) {
 	write(t, "large", strings.Repeat("x", reading.MaxPayload))
 	device, _ := reading.ParseIdentity(me)
 	var next uint64
-	for _, line := range []string{"pair", "command --in large", "deliver --count 16 -o next"} {
+	for _, line := range []string{"pair", "command --in large", "deliver --data data --count 16 -o next"} {
 		towrope(t, line+letter, 0, "is at the gateway")
 		coap("-o letter", fmt.Sprintf("/inbox/%s/%s?from=%d", device.Short(), server, next))
 		m, err := protocol.OpenLetter([]byte(read(t, "letter")), device[:])
@@ -85,5 +85,8 @@ func TestApplicationsAgainstTheRealGateway(t *testing.T) {
 		}
 		next = m.Sequence + 1
 	}
-	towrope(t, "device table --data data next.table", 0, "")
+	towrope(t, "deliver --data typo -o other"+letter, exitBadInput, "holds no gateway's data")
+	towrope(t, "device add --data elsewhere me.pem", 0, "")
+	towrope(t, "deliver --data elsewhere -o other"+letter, exitBadInput, "has not registered in elsewhere")
+	checkAbsent(t, "other.table")
 }

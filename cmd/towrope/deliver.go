@@ -3,50 +3,121 @@ package main
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"towrope/internal/protocol"
+	"towrope/internal/roster"
 	"towrope/internal/safefile"
 	"towrope/internal/semecsfile"
+	"towrope/internal/store"
+	"towrope/reading"
 	"towrope/semecs"
 )
 
+const (
+	letterSuffix  = ".letter"
+	maxLetterSize = 1024 // of one that carries a key
+)
+
+// A delivery posts no letter before the gateway has the key's table, since the device destroys its
+// old key as it installs the new one.
+type delivery struct {
+	letterFlags
+	name, data string
+	count      int
+	post       bool
+}
+
 func deliverCommand() *cobra.Command {
-	var letter letterFlags
-	var path string
-	var count int
+	var d delivery
 	command := &cobra.Command{
-		Use:   "deliver --key FILE -o NAME IDENTITY",
+		Use:   "deliver --key FILE -o NAME [--data DIR | --post] IDENTITY",
 		Short: "Make a fresh SEMECS key, and send it to a device in secret",
-		Long: "Make a fresh SEMECS key, encrypt it to the device's own key, and leave it at the gateway.\n" +
-			"Only the public NAME.table is written. The gateway needs it before the device can use the key.",
+		Long: "Make a fresh SEMECS key, encrypt it to the device's own key, and write its public NAME.table.\n" +
+			"With --data, give the gateway that table and then post the letter. Otherwise keep the letter in\n" +
+			"NAME.letter: give the gateway the table yourself, and then repeat the command with --post.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			path = strings.TrimSuffix(path, semecsfile.TableSuffix) + semecsfile.TableSuffix
-			err := letter.send(command, args[0], func(out outbox) ([]byte, error) { return sealFreshKey(out, count, path) })
-			if err == nil {
-				command.PrintErrf("Now give the gateway the table: towrope device table --data DIR %s\n", path)
-			}
-			return err
+			d.name = strings.TrimSuffix(d.name, semecsfile.TableSuffix)
+			return d.withOutbox(command, args[0], func(out outbox) error {
+				switch {
+				case d.post:
+					return d.postKept(command, out)
+				case d.data == "":
+					return d.keep(command, out)
+				}
+				return withStore(d.data, false, func(s *store.Store) error { return d.loadAndPost(command, out, s) })
+			})
 		},
 	}
-	letter.register(command)
-	command.Flags().StringVarP(&path, "out", "o", "", "`NAME` of the new table's file")
-	command.Flags().IntVar(&count, "count", defaultIndexes, "indexes of the key, at 64 bytes of table each")
+	d.register(command)
+	command.Flags().StringVarP(&d.name, "out", "o", "", "`NAME` of the new files, without an ending")
+	command.Flags().IntVar(&d.count, "count", defaultIndexes, "indexes of the key, at 64 bytes of table each")
+	command.Flags().StringVar(&d.data, "data", "", "the gateway's data `DIR`, to store the table in")
+	command.Flags().BoolVar(&d.post, "post", false, "post NAME.letter, now that the gateway has NAME.table")
+	command.MarkFlagsMutuallyExclusive("data", "post")
 	require(command, "out")
 	return command
 }
 
-// sealFreshKey stores the table before the letter can leave, and it stays even if posting seems to
-// fail, since only the answer may have been lost.
-func sealFreshKey(out outbox, count int, tablePath string) ([]byte, error) {
+func (d *delivery) tablePath() string  { return d.name + semecsfile.TableSuffix }
+func (d *delivery) letterPath() string { return d.name + letterSuffix }
+
+func (d *delivery) loadAndPost(command *cobra.Command, out outbox, s *store.Store) error {
+	device, err := s.Device(out.device.Short())
+	if errors.Is(err, store.ErrNotFound) || err == nil && (device.Identity != out.device || device.Key == nil) {
+		return fmt.Errorf("%s has not registered in %s; check that --data is this gateway's", out.device.Short(), d.data)
+	} else if err != nil {
+		return err
+	}
+	letter, err := d.sealFreshKey(out)
+	if err != nil {
+		return err
+	}
+	if _, err := roster.AddTables(s, []string{d.tablePath()}); err != nil {
+		return fmt.Errorf("nothing was sent, since the table could not be stored: %w", err)
+	}
+	return out.post(command, letter)
+}
+
+func (d *delivery) keep(command *cobra.Command, out outbox) error {
+	letter, err := d.sealFreshKey(out)
+	if err != nil {
+		return err
+	}
+	if err := safefile.Create(d.letterPath(), letter, 0o644); err != nil {
+		return err
+	}
+	command.PrintErrf("Nothing is sent yet. At the gateway, run: towrope device table --data DIR %s\n"+
+		"Only then repeat this command with --post.\n", d.tablePath())
+	return nil
+}
+
+func (d *delivery) postKept(command *cobra.Command, out outbox) error {
+	letter, err := safefile.Read(d.letterPath(), maxLetterSize)
+	if err != nil {
+		return fmt.Errorf("--post takes the letter from a run without it: %w", err)
+	}
+	kept, err := protocol.OpenLetter(letter, out.device[:])
+	if err != nil || kept.Purpose != reading.PurposeDeliver || kept.Identity != out.sender.Identity() {
+		return fmt.Errorf("%s is not a key from this server for %s", d.letterPath(), out.device.Short())
+	}
+	out.sequence = kept.Sequence
+	return out.post(command, letter)
+}
+
+// sealFreshKey writes the table, and returns the letter.
+func (d *delivery) sealFreshKey(out outbox) ([]byte, error) {
 	device, err := out.gateway.Key(out.device)
 	if err != nil {
 		return nil, err
 	}
 	var table bytes.Buffer
-	private, _, err := semecs.GenerateKey(rand.Reader, count, &table)
+	private, _, err := semecs.GenerateKey(rand.Reader, d.count, &table)
 	if err != nil {
 		return nil, err
 	}
@@ -54,5 +125,5 @@ func sealFreshKey(out outbox, count int, tablePath string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return letter, safefile.Create(tablePath, table.Bytes(), 0o644)
+	return letter, safefile.Create(d.tablePath(), table.Bytes(), 0o644)
 }

@@ -30,22 +30,26 @@ func deviceCommand() *cobra.Command {
 	return command
 }
 
-// onStore gives a command the flag --data, and runs it on that store. Unless it may create one, a
-// mistyped directory is an error.
+// onStore gives a command the flag --data, and runs it on that store.
 func onStore(command *cobra.Command, create bool, run func(s *store.Store, args []string) error) *cobra.Command {
 	dir := command.Flags().String("data", "", "the gateway's data `DIR`")
 	require(command, "data")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		if _, err := os.Stat(filepath.Join(*dir, store.FileName)); err != nil && !create {
-			return fmt.Errorf("%s holds no gateway's data; check --data: %w", *dir, err)
-		}
-		s, err := store.Open(*dir)
-		if err != nil {
-			return err
-		}
-		return errors.Join(run(s, args), s.Close())
+		return withStore(*dir, create, func(s *store.Store) error { return run(s, args) })
 	}
 	return command
+}
+
+// withStore takes a mistyped directory for an error, unless it may create a store.
+func withStore(dir string, create bool, use func(*store.Store) error) error {
+	if _, err := os.Stat(filepath.Join(dir, store.FileName)); err != nil && !create {
+		return fmt.Errorf("%s holds no gateway's data; check --data: %w", dir, err)
+	}
+	s, err := store.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(s), s.Close())
 }
 
 func deviceAddCommand() *cobra.Command {

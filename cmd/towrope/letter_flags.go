@@ -38,6 +38,16 @@ type outbox struct {
 
 // send has write make a letter for the device, and posts it.
 func (l *letterFlags) send(command *cobra.Command, device string, write func(outbox) ([]byte, error)) error {
+	return l.withOutbox(command, device, func(out outbox) error {
+		letter, err := write(out)
+		if err != nil {
+			return err
+		}
+		return out.post(command, letter)
+	})
+}
+
+func (l *letterFlags) withOutbox(command *cobra.Command, device string, use func(outbox) error) error {
 	ids, err := parseIdentities([]string{device})
 	if err != nil {
 		return err
@@ -54,10 +64,10 @@ func (l *letterFlags) send(command *cobra.Command, device string, write func(out
 	if out.sequence, err = marks.Sent(l.state, out.sender.Identity()).Take(uint64(max(time.Now().UnixMilli(), 0))); err != nil {
 		return err
 	}
-	letter, err := write(out)
-	if err != nil {
-		return err
-	}
+	return use(out)
+}
+
+func (out outbox) post(command *cobra.Command, letter []byte) error {
 	if err := out.gateway.PostLetter(out.device, letter); err != nil {
 		return fmt.Errorf("the letter from %s was not taken: %w", out.sender.Identity(), err)
 	}

@@ -164,8 +164,19 @@ func TestLetters(t *testing.T) {
 	checkAbsent(t, "next.table")
 
 	b.do(func() { b.bodies["/key/"+id] = protocol.MarshalKey(device.Key) })
-	if send("pair --code 1234"+flags).Purpose != reading.PurposePair || send("deliver --count 16 -o next"+flags).Purpose != reading.PurposeDeliver {
-		t.Error("a letter has the wrong purpose")
+	if m := send("pair --code 1234" + flags); m.Purpose != reading.PurposePair {
+		t.Errorf("got %v", m.Purpose)
+	}
+	towrope(t, "deliver --post -o next"+flags, exitBadInput, "a run without it")
+	towrope(t, "deliver --count 16 -o next"+flags, 0, "Nothing is sent yet")
+	b.do(func() {
+		if b.bodies["/inbox/"+id] != nil {
+			t.Error("the key was posted before its table")
+		}
+	})
+	towrope(t, "deliver --post -o next --key server.pem"+b.flags+server, exitBadInput, "is not a key from this server")
+	if m := send("deliver --post -o next" + flags); m.Purpose != reading.PurposeDeliver {
+		t.Errorf("got %v", m.Purpose)
 	}
 	towrope(t, "identity next.table", 0, "-")
 	checkAbsent(t, "next.key")

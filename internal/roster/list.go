@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"towrope/internal/display"
 	"towrope/internal/store"
 	"towrope/reading"
+	"towrope/semecs"
 )
 
 type listing struct {
@@ -21,10 +23,37 @@ type listing struct {
 	Origin   store.Origin     `json:"origin"`
 	Group    string           `json:"group,omitempty"`
 	Seen     string           `json:"seen,omitempty"`
+	Left     *int             `json:"left,omitempty"` // messages that its SEMECS key can still sign
+}
+
+// A key is low once no more than one in this many of its messages is left.
+const lowShare = 5
+
+// keyLeft goes by the last message accepted, so the device may have fewer. It is nil without a SEMECS key.
+func keyLeft(d store.Device) (left *int, low bool) {
+	current := d.Key
+	if d.Generation() > 0 {
+		current = d.EndorsedKey
+	}
+	key, err := semecs.ParsePublicKey(current)
+	if err != nil {
+		return nil, false
+	}
+	total := key.Count() - semecs.KeptIndexes
+	left = new(max(total-int(uint32(d.Next)), 0))
+	return left, *left <= total/lowShare
+}
+
+func (l listing) leftText() string {
+	if l.Left == nil {
+		return ""
+	}
+	return strconv.Itoa(*l.Left)
 }
 
 func newListing(e store.Entry) listing {
-	l := listing{Identity: e.Identity, Name: e.Name, Location: e.Location, Status: status(e), Origin: e.Origin}
+	left, low := keyLeft(e.Device)
+	l := listing{Identity: e.Identity, Name: e.Name, Location: e.Location, Status: status(e, low), Origin: e.Origin, Left: left}
 	if e.Group != (reading.Identity{}) {
 		l.Group = e.Group.String()
 	}
@@ -34,12 +63,14 @@ func newListing(e store.Entry) listing {
 	return l
 }
 
-func status(e store.Entry) string {
+func status(e store.Entry, keyLow bool) string {
 	switch {
 	case e.Revoked:
 		return "revoked"
 	case e.Leaked:
 		return "key-leaked"
+	case keyLow:
+		return "key-low"
 	case e.IsGroup:
 		return "group"
 	case e.Registered:
@@ -72,17 +103,19 @@ func newWriter(out io.Writer, format string) (write func(listing) error, flush f
 	switch strings.ToLower(format) {
 	case "table":
 		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-		_, err = fmt.Fprintln(table, "DEVICE\tSTATUS\tORIGIN\tLAST SEEN\tNAME\tLOCATION")
+		_, err = fmt.Fprintln(table, "DEVICE\tSTATUS\tORIGIN\tLAST SEEN\tLEFT\tNAME\tLOCATION")
 		return func(l listing) error {
-			_, err := fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
-				l.Identity.Short(), l.Status, l.Origin, l.Seen, display.Text(l.Name), display.Text(l.Location))
+			_, err := fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
+				l.Identity.Short(), l.Status, l.Origin, l.Seen, l.leftText(), display.Text(l.Name), display.Text(l.Location))
 			return err
 		}, table.Flush, err
 	case "csv":
 		sheet := csv.NewWriter(out)
-		err = sheet.Write([]string{columnIdentity, columnName, columnLocation, "status", "origin", "group", "seen"})
+		err = sheet.Write([]string{columnIdentity, columnName, columnLocation, "status", "origin", "group", "seen", "left"})
 		return func(l listing) error {
-			return sheet.Write([]string{l.Identity.String(), display.Cell(l.Name), display.Cell(l.Location), l.Status, string(l.Origin), l.Group, l.Seen})
+			return sheet.Write([]string{
+				l.Identity.String(), display.Cell(l.Name), display.Cell(l.Location), l.Status, string(l.Origin), l.Group, l.Seen, l.leftText(),
+			})
 		}, func() error { sheet.Flush(); return sheet.Error() }, err
 	case "json", "jsonl":
 		return func(l listing) error {

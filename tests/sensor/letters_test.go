@@ -2,11 +2,13 @@ package sensor_test
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"towrope/reading"
 	"towrope/tests/harness"
 )
 
@@ -44,12 +46,51 @@ func TestPairingCommandsAndDelivery(t *testing.T) {
 	for _, sequence := range []string{"4294967296", "8589934592"} {
 		name := filepath.Join(t.TempDir(), "fresh")
 		s.app("deliver", "--key", key, "--count", "64", "-o", name, d.identity)
+		expectNoCommand(t, line(t, d.at(s.address, "--commands")))
 		s.admin("table", name+".table")
+		s.app("deliver", "--key", key, "--post", "-o", name, d.identity)
 		harness.Expect(t, d.at(s.address, "--commands", "--publish", "t 1"), 0, "installed", "published t "+sequence)
 	}
 	if messages := history(t, s.address, d.identity); len(messages) != 3 {
 		t.Errorf("the history is %+v", messages)
 	}
+}
+
+func TestALowKeyIsListedAndReplaced(t *testing.T) {
+	s := newSite(t)
+	key, server := newServer(t)
+	s.admin("add", server)
+	d := s.enrolled("p256")
+	harness.Expect(t, d.at(s.address, "--register", "--server", server), 0)
+	expectListed := func(texts ...string) {
+		t.Helper()
+		harness.Expect(t, harness.Towrope(t, "device", "list", "--format", "json", "--data", s.data), 0, texts...)
+	}
+	for range 2 {
+		s.app("deliver", "--key", key, "--data", s.data, "--count", "16", "-o", filepath.Join(t.TempDir(), "fresh"), d.identity)
+		harness.Expect(t, d.at(s.address, "--commands", "--publish", "t 1"), 0, "installed", "published")
+		expectListed(`"status":"registered"`, `"left":7`)
+		for range 6 {
+			harness.Expect(t, d.at(s.address, "--publish", "t 1"), 0)
+		}
+		expectListed(`"status":"key-low"`, `"left":1`)
+	}
+}
+
+func TestALostInboxRunsNoCommandAgain(t *testing.T) {
+	s := newSite(t)
+	key, server := newServer(t)
+	s.admin("add", server)
+	d := s.enrolled("p256")
+	s.app("command", "--key", key, d.identity, "open")
+	harness.Expect(t, d.at(s.address, "--server", server, "--commands"), 0, " open\n")
+
+	// Only the inbox's two copies name the server.
+	id, err := reading.ParseIdentity(server)
+	harness.Check(t, err)
+	path := filepath.Join(d.state, "flash")
+	harness.Check(t, os.WriteFile(path, bytes.ReplaceAll(harness.Read(t, path), id[:], make([]byte, len(id))), 0o600))
+	harness.Expect(t, d.at(s.address, "--server", server, "--commands"), 2, "inbox is unusable")
 }
 
 func TestTimeAndExpiry(t *testing.T) {
