@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"towrope/internal/semecsfile"
+	"towrope/reading"
 	"towrope/semecs"
 )
 
@@ -52,7 +53,7 @@ func semecsKeygenCommand() *cobra.Command {
 			}
 			command.PrintErrf("A key for %d messages. Move %[2]s.key and %[2]s.counter to the signer, and keep no copy; %[2]s.table is public.\n",
 				count-semecs.KeptIndexes, name)
-			_, err = fmt.Fprintln(command.OutOrStdout(), identity)
+			_, err = fmt.Fprintln(command.OutOrStdout(), reading.Identity(identity))
 			return err
 		},
 	}

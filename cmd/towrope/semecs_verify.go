@@ -9,6 +9,7 @@ import (
 
 	"towrope/internal/safefile"
 	"towrope/internal/semecsfile"
+	"towrope/reading"
 	"towrope/semecs"
 )
 
@@ -23,7 +24,7 @@ type semecsVerifyFlags struct {
 func semecsVerifyCommand() *cobra.Command {
 	var f semecsVerifyFlags
 	command := &cobra.Command{
-		Use:   "verify (--table FILE | --proof FILE --identity HEX) SIGNED...",
+		Use:   "verify (--table FILE | --proof FILE --identity IDENTITY) SIGNED...",
 		Short: "Verify signed messages, and recover them",
 		Long: "Verify signed messages, or - for standard input. The exit status is 1 if one does not verify,\n" +
 			"or if two differ under one index, which gives the key away.",
@@ -33,7 +34,7 @@ func semecsVerifyCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&f.table, "table", "", "the key's table, a `FILE` from keygen")
 	flags.StringVar(&f.proof, "proof", "", "a `FILE` from --save-proof, in place of the table")
-	flags.StringVar(&f.identity, "identity", "", "the identity that the signer must have, in `HEX`")
+	flags.StringVar(&f.identity, "identity", "", "the `IDENTITY` that the signer must have")
 	flags.StringVar(&f.context, "context", "", "the `TEXT` that the signer gave as context")
 	flags.BoolVar(&f.successor, "successor", false, "verify a successor statement, and print the successor's identity")
 	flags.StringVarP(&f.out, "out", "o", "", "new `FILE` for the recovered message, or - for standard output")
@@ -72,7 +73,7 @@ func (f *semecsVerifyFlags) run(command *cobra.Command, paths []string) error {
 			continue
 		}
 		failures = append(failures, f.deliver(command, verifier, verified))
-		command.PrintErrf("%q: verified, index %d of %s\n", path, verified.Index, verified.Signer)
+		command.PrintErrf("%q: verified, index %d of %s\n", path, verified.Index, reading.Identity(verified.Signer))
 		verified.Message = nil
 		seen[verified.Index], seenIn[verified.Index] = verified, path
 	}
@@ -96,7 +97,7 @@ func (f *semecsVerifyFlags) load(hasIdentity bool) (*semecsfile.Verifier, error)
 	}
 	verifier, err := load(path)
 	if err == nil && verifier.Key.Identity() != identity {
-		return nil, fmt.Errorf("%w: %s is for another identity, %s", semecs.ErrNotVerified, path, verifier.Key.Identity())
+		return nil, fmt.Errorf("%w: %s is for another identity, %s", semecs.ErrNotVerified, path, reading.Identity(verifier.Key.Identity()))
 	}
 	return verifier, err
 }
@@ -124,7 +125,7 @@ func (f *semecsVerifyFlags) verify(command *cobra.Command, verifier *semecsfile.
 
 func (f *semecsVerifyFlags) deliver(command *cobra.Command, verifier *semecsfile.Verifier, verified *semecs.Verified) error {
 	if f.successor {
-		if _, err := fmt.Fprintln(command.OutOrStdout(), semecs.Identity(verified.Message)); err != nil {
+		if _, err := fmt.Fprintln(command.OutOrStdout(), reading.Identity(verified.Message)); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"towrope/internal/safefile"
+	"towrope/reading"
 	"towrope/semecs"
 )
 
@@ -71,8 +72,12 @@ func (v *Verifier) ProofFile(index int) ([]byte, error) {
 	return append(v.Key.Bytes(), proof...), err
 }
 
-// ParseIdentity reads hexadecimal in either case, however it is spaced or grouped.
+// ParseIdentity reads an identity's text, or hexadecimal in either case, however it is spaced or grouped.
 func ParseIdentity(text string) (semecs.Identity, error) {
+	id, notText := reading.ParseIdentity(text)
+	if notText == nil {
+		return semecs.Identity(id), nil
+	}
 	digits := strings.Map(func(r rune) rune {
 		if r == ':' || unicode.In(r, unicode.White_Space, unicode.Pd, unicode.Cf) {
 			return -1
@@ -81,7 +86,7 @@ func ParseIdentity(text string) (semecs.Identity, error) {
 	}, text)
 	data, err := hex.DecodeString(digits)
 	if err != nil || len(data) != len(semecs.Identity{}) {
-		return semecs.Identity{}, fmt.Errorf("%q is not an identity, which is the 64 hexadecimal digits that keygen printed", text)
+		return semecs.Identity{}, fmt.Errorf("%.80q is neither what keygen printed nor 64 hexadecimal digits: %w", text, notText)
 	}
 	return semecs.Identity(data), nil
 }

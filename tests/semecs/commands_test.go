@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"towrope/internal/rig"
+	"towrope/reading"
 	"towrope/semecs"
 	"towrope/tests/harness"
 )
@@ -87,6 +88,12 @@ func TestBothProgramsAgree(t *testing.T) {
 		}
 	}
 	harness.Expect(t, k.status(t), 0, k.identity, "messages left: 84")
+	if want := reading.Identity(private.Identity()).String(); k.identity != want {
+		t.Errorf("keygen printed %s, not %s", k.identity, want)
+	}
+	harness.Expect(t, k.verify(t, "--identity", private.Identity().String(), k.signedFile(t, "m")), 0)
+	harness.Expect(t, harness.Device(t, "semecs", "successor", "--key", k.name+".key", "--identity", private.Identity().String(), "--out", "-"),
+		2, "own identity")
 }
 
 func TestVerifyingFromTheIdentity(t *testing.T) {
@@ -96,7 +103,7 @@ func TestVerifyingFromTheIdentity(t *testing.T) {
 	withProof := func(more ...string) rig.Result {
 		return harness.Towrope(t, append([]string{"semecs", "verify", "--proof", proof}, more...)...)
 	}
-	typed := " " + strings.ToUpper(k.identity[:8]) + "-" + k.identity[8:] + "\r\n"
+	typed := " " + strings.ToLower(k.identity[:8]) + "-" + k.identity[8:] + "\r\n"
 	harness.Expect(t, withProof("--identity", typed, "-o", "-", signed), 0, "21.5")
 	harness.Expect(t, withProof("--identity", k.identity, other), 1, "for index 0")
 	harness.Expect(t, withProof("--identity", stranger.identity, signed), 1, "another identity")
@@ -120,7 +127,7 @@ func TestSuccessor(t *testing.T) {
 	for _, wrong := range []string{next.identity[1:], next.identity + "0", "g" + next.identity} {
 		harness.Expect(t, state(wrong), 2, "64 hexadecimal digits")
 	}
-	harness.Expect(t, state(strings.ToUpper(next.identity)+"\r\n"), 0)
+	harness.Expect(t, state(strings.ToLower(next.identity)+"\r\n"), 0)
 	harness.Expect(t, k.verify(t, "--successor", statement), 0, next.identity)
 	harness.Expect(t, k.verify(t, statement), 1)
 	harness.Expect(t, k.status(t), 0, "statements left: 7")
@@ -168,6 +175,10 @@ func TestNothingIsOverwritten(t *testing.T) {
 		harness.Expect(t, harness.Towrope(t, "semecs", "keygen", "-o", strings.TrimSuffix(lone, suffix)), 2, "already exists")
 	}
 	harness.Expect(t, signTo(message), 2, "already exists")
+	for _, nowhere := range []string{k.name + "/signed", k.name + "/", message + "/signed"} {
+		harness.Expect(t, signTo(nowhere), 2, "cannot write")
+	}
+	harness.Expect(t, signTo(""), 2, "empty")
 	harness.Expect(t, k.status(t), 0, k.identity, "messages left: 8")
 	harness.Expect(t, k.verify(t, "-o", message, k.signedFile(t, "other")), 2, "already exists")
 }

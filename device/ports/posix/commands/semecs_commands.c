@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tow/identity.h>
 
 #define MAX_MESSAGE_SIZE ((size_t)1 << 30)
 
@@ -80,22 +81,23 @@ static int run_sign(const arguments *args) {
 static int run_status(const arguments *args) {
     uint8_t identity[TOW_SEMECS_IDENTITY_SIZE];
     const tow_semecs *signer = semecs_files_open(identity, args);
-    printf("identity: ");
-    for (size_t i = 0; i < sizeof identity; i++) {
-        printf("%02x", identity[i]);
-    }
-    printf("\nmessages left: %lu\nsuccessor statements left: %lu\n",
+    char text[TOW_IDENTITY_TEXT_SIZE];
+    tow_identity_text(text, identity);
+    printf("identity: %s\nmessages left: %lu\nsuccessor statements left: %lu\n", text,
            (unsigned long)tow_semecs_remaining(signer),
            (unsigned long)tow_semecs_remaining_statements(signer));
     return EXIT_DONE;
 }
 
-/* Hexadecimal in either case, however it is spaced or grouped. */
+/* Its text, or hexadecimal in either case, however it is spaced or grouped. */
 static void parse_identity(uint8_t identity[TOW_SEMECS_IDENTITY_SIZE], const char *text) {
     static const char alphabet[] = "0123456789abcdef";
     const size_t wanted = 2 * (size_t)TOW_SEMECS_IDENTITY_SIZE;
     size_t digits = 0;
     const char *c = text;
+    if (tow_identity_parse(identity, text) == TOW_OK) {
+        return;
+    }
     for (; *c != '\0'; c++) {
         const char *digit = strchr(alphabet, tolower((unsigned char)*c));
         if (digit != NULL && digits < wanted) {
@@ -106,7 +108,7 @@ static void parse_identity(uint8_t identity[TOW_SEMECS_IDENTITY_SIZE], const cha
         }
     }
     if (*c != '\0' || digits != wanted) {
-        fail("--identity takes the 64 hexadecimal digits that keygen printed, not '%s'", text);
+        fail("--identity takes what keygen printed, or 64 hexadecimal digits, not '%s'", text);
     }
 }
 
@@ -147,7 +149,7 @@ static const option status_options[] = {KEY_OPTIONS, {0}};
 
 static const option successor_options[] = {
     KEY_OPTIONS,
-    {"identity", "HEX", REQUIRED, "the new key's identity"},
+    {"identity", "IDENTITY", REQUIRED, "the new key's identity"},
     OUTPUT_OPTIONS,
     {0},
 };

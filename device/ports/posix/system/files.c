@@ -66,13 +66,32 @@ size_t file_read(const char *role, const char *path, uint8_t *out, size_t capaci
     return size;
 }
 
+static void check_folder(const char *path) {
+    char resolved[PATH_MAX];
+    char folder[PATH_MAX];
+    const char *target = realpath(path, resolved) != NULL ? resolved : path;
+    const char *slash = strrchr(target, '/');
+    const int size = slash != NULL ? (int)(slash + 1 - target) : 0;
+    if (snprintf(folder, sizeof folder, "%.*s.", size, target) >= (int)sizeof folder) {
+        fail("the output file's name is too long");
+    }
+    if (*path == '\0') {
+        fail("the output file's name is empty");
+    }
+    if (access(folder, W_OK | X_OK) != 0) {
+        fail("cannot write '%s': %s", path, strerror(errno));
+    }
+}
+
 void output_check(const output_file *file) {
     struct stat existing;
     if (is_standard_stream(file->path)) {
         if (isatty(STDOUT_FILENO)) {
             fail("the output is binary; name a file with --out, or redirect it");
         }
-    } else if (stat(file->path, &existing) == 0) {
+        return;
+    }
+    if (stat(file->path, &existing) == 0) {
         if (!S_ISREG(existing.st_mode)) {
             fail("'%s' is not a regular file; name one, or - for standard output", file->path);
         }
@@ -80,6 +99,7 @@ void output_check(const output_file *file) {
             fail("'%s' already exists; choose another name, or add --force", file->path);
         }
     }
+    check_folder(file->path);
 }
 
 static bool write_all(int descriptor, const uint8_t *data, size_t size) {

@@ -28,7 +28,7 @@ typedef struct {
     bool replace;
 } output_file;
 
-/* Fails now, before any work is done, if the file is in the way. */
+/* Fails now, before any work is done, if the file is in the way or its folder takes none. */
 void output_check(const output_file *file);
 
 /* The file appears whole and durable, or not at all. */
