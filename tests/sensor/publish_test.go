@@ -99,6 +99,22 @@ func TestRegistersLinksParametersAndAGroup(t *testing.T) {
 	harness.Expect(t, newSensor(t).run("--group", members), 2, "has this sensor in it")
 }
 
+func TestNoLineIsMisread(t *testing.T) {
+	s := newSite(t)
+	d := s.enrolled("p256")
+	lines := "# old Mac\rt 1\rt 2 1/s\r\nt 1 234\nt 12 .5\nt 5 #note\nt 5 \"Cel\"\n" + strings.Repeat(" ", 507) + "t 1234\nt 3"
+	result := harness.Run(t, []byte(lines), harness.Built(t, "checked/tow-device"),
+		"sensor", "--state", d.state, "--gateway", s.address, "--timeout", "60", "--publish", "-")
+	harness.Expect(t, result, 1, "'t 1 234': the third word is not a unit", "too long")
+	var values []float64
+	for _, message := range history(t, s.address, d.identity)[1:] {
+		values = append(values, *measurement(t, message).Value)
+	}
+	if !slices.Equal(values, []float64{1, 2, 3}) {
+		t.Errorf("published %v", values)
+	}
+}
+
 func TestEndorsementsAndSuccessors(t *testing.T) {
 	for _, kind := range []string{"p256", "ed25519", "semecs"} {
 		s := newSite(t)

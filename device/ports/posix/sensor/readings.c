@@ -1,12 +1,10 @@
 /* Readings as users type them: "TOPIC VALUE [UNIT]". */
-#define _DEFAULT_SOURCE
 #include "readings.h"
 
 #include "../cli/report.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <tow/senml.h>
 
@@ -72,6 +70,12 @@ static bool looks_like_utf8(const char *text) {
     return awaited == 0;
 }
 
+/* The rest of a number, as in "1 234", or a remark must not pass for a unit. 1/s is one. */
+static bool looks_like_unit(const char *word) {
+    const bool is_reciprocal = strncmp(word, "1/", 2) == 0 && isalpha((unsigned char)word[2]);
+    return (is_reciprocal || strspn(word, "0123456789.,+-#") == 0) && strchr(word, '"') == NULL;
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *parse(typed_reading *typed, const char *line, const arguments *args) {
     tow_senml pack;
@@ -87,6 +91,10 @@ static const char *parse(typed_reading *typed, const char *line, const arguments
     const char *unit = next_word(&rest);
     if (*value == '\0' || *next_word(&rest) != '\0') {
         return "write TOPIC VALUE [UNIT], as in 'temperature 21.5 Cel'";
+    }
+    if (!looks_like_unit(unit)) {
+        return "the third word is not a unit; write a number without spaces, and no remark after "
+               "it";
     }
     (option_given(args, "json") ? tow_senml_start_json : tow_senml_start_cbor)(&pack, typed->pack,
                                                                                sizeof typed->pack);
@@ -122,7 +130,7 @@ static bool publish(sensor_device *device, const char *line, const arguments *ar
     typed_reading typed;
     const char *problem = parse(&typed, line, args);
     if (problem != NULL) {
-        notice("skipped '%.*s': %s", (int)strcspn(line, "\r\n"), line, problem);
+        notice("skipped '%s': %s", line, problem);
         return false;
     }
     typed.reading.time = inbox != NULL ? tow_inbox_now(inbox) : 0;
@@ -136,23 +144,39 @@ static bool publish(sensor_device *device, const char *line, const arguments *ar
     return true;
 }
 
+/* Keeps what fits of a line, which CR or LF ends, and gives its whole size. */
+static bool read_line(char *line, size_t capacity, size_t *size) {
+    int c = 0;
+    memset(line, 0, capacity);
+    for (*size = 0; (c = getchar()) != EOF && c != '\r' && c != '\n'; ++*size) {
+        if (*size < capacity - 1) {
+            line[*size] = (char)c;
+        }
+    }
+    return c != EOF || *size > 0;
+}
+
 /* One bad line or lost reading does not end a stream. */
 static bool publish_input(sensor_device *device, const arguments *args, tow_inbox *inbox) {
-    char *line = NULL;
-    size_t capacity = 0;
+    char line[2 * MAX_LINE];
     bool all = true;
-    for (ssize_t size = 0; (size = getline(&line, &capacity, stdin)) >= 0;) {
+    for (size_t size = 0; read_line(line, sizeof line, &size);) {
         const size_t mark = strlen(BYTE_ORDER_MARK);
         const char *text = strncmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line;
         text += strspn(text, BLANKS);
-        if (strlen(line) != (size_t)size) {
-            notice("skipped a line with a zero byte, as in UTF-16; readings must be in UTF-8");
+        if (*text == '#') {
+            continue;
+        }
+        if (strlen(line) != size) {
+            notice("skipped a line %s",
+                   size >= sizeof line
+                       ? "that is too long; a reading has at most 255 bytes"
+                       : "with a zero byte, as in UTF-16; readings must be in UTF-8");
             all = false;
-        } else if (*text != '\0' && *text != '#') {
+        } else if (*text != '\0') {
             all &= publish(device, text, args, inbox);
         }
     }
-    free(line);
     return all;
 }
 
