@@ -1,6 +1,10 @@
 package main
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"towrope/internal/follow"
@@ -9,24 +13,42 @@ import (
 
 func historyCommand() *cobra.Command {
 	var flags followFlags
-	var from uint64
+	var from string
 	var onlyNew bool
 	command := &cobra.Command{
 		Use:   "history IDENTITY...",
 		Short: "Verify and print the stored readings of devices or groups",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			first, err := parseSequence(from)
+			if err != nil {
+				return err
+			}
 			return flags.run(command.Context(), command, args, func(follower *follow.Follower, ids []reading.Identity) error {
 				if onlyNew {
 					return follower.History(ids, nil)
 				}
-				return follower.History(ids, &from)
+				return follower.History(ids, &first)
 			})
 		},
 	}
 	flags.register(command)
-	command.Flags().Uint64Var(&from, "from", 0, "the first sequence `NUMBER` to print")
+	command.Flags().StringVar(&from, "from", "0", "the first sequence `NUMBER` to print, such as 17 or 2:17")
 	command.Flags().BoolVar(&onlyNew, "new", false, "print only what neither history nor watch has seen")
 	command.MarkFlagsMutuallyExclusive("from", "new")
 	return command
+}
+
+// parseSequence reads a number as any of the formats prints it.
+func parseSequence(text string) (uint64, error) {
+	if whole, err := strconv.ParseUint(text, 10, 64); err == nil {
+		return whole, nil
+	}
+	before, after, _ := strings.Cut(text, ":")
+	generation, badGeneration := strconv.ParseUint(before, 10, 32)
+	index, badIndex := strconv.ParseUint(after, 10, 32)
+	if badGeneration != nil || badIndex != nil {
+		return 0, fmt.Errorf("--from takes a sequence number such as 17 or 2:17, not %.40q", text)
+	}
+	return generation<<32 | index, nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -48,29 +49,36 @@ func temperatures(device *readingtest.Device, count int) (records []reading.Reco
 	return records
 }
 
+// liesAbout returns three honest records, and the ways for a broker to falsify the second.
+func liesAbout(t *testing.T, device *readingtest.Device, kind readingtest.Kind) ([]reading.Record, map[string]func(*reading.Record)) {
+	t.Helper()
+	stranger := readingtest.New(t, kind)
+	honest, foreign := temperatures(device, 3), temperatures(stranger, 3)
+	stranger.Identity, stranger.Next = device.Identity, honest[1].Sequence
+	lies := map[string]func(*reading.Record){
+		"alters":             func(r *reading.Record) { r.Envelope = bytes.Clone(r.Envelope); r.Envelope[len(r.Envelope)/4] ^= 1 },
+		"invents":            func(r *reading.Record) { *r = stranger.Temperature(99) },
+		"moves to a topic":   func(r *reading.Record) { r.Subject = "door" },
+		"moves to a device":  func(r *reading.Record) { *r = foreign[1] },
+		"relabels a device":  func(r *reading.Record) { *r = foreign[1]; r.Identity = device.Identity },
+		"replays":            func(r *reading.Record) { *r = honest[0] },
+		"replays renumbered": func(r *reading.Record) { *r = honest[0]; r.Sequence++ },
+		"swaps the key":      func(r *reading.Record) { r.Key = foreign[1].Key },
+	}
+	if honest[1].Proof != nil {
+		lies["swaps the token"] = func(r *reading.Record) { r.Proof = honest[0].Proof }
+	}
+	if honest[1].Endorsement != nil {
+		lies["swaps the endorsement"] = func(r *reading.Record) { r.Endorsement = foreign[1].Endorsement }
+	}
+	return honest, lies
+}
+
 func TestHistoryCatchesADishonestBroker(t *testing.T) {
 	for _, kind := range readingtest.Kinds {
 		t.Run(string(kind), func(t *testing.T) {
-			b := startScriptedBroker(t)
-			device, stranger := readingtest.New(t, kind), readingtest.New(t, kind)
-			honest, foreign := temperatures(device, 3), temperatures(stranger, 3)
-			stranger.Identity, stranger.Next = device.Identity, honest[1].Sequence
-			lies := map[string]func(*reading.Record){
-				"alters":             func(r *reading.Record) { r.Envelope = bytes.Clone(r.Envelope); r.Envelope[len(r.Envelope)/4] ^= 1 },
-				"invents":            func(r *reading.Record) { *r = stranger.Temperature(99) },
-				"moves to a topic":   func(r *reading.Record) { r.Subject = "door" },
-				"moves to a device":  func(r *reading.Record) { *r = foreign[1] },
-				"relabels a device":  func(r *reading.Record) { *r = foreign[1]; r.Identity = device.Identity },
-				"replays":            func(r *reading.Record) { *r = honest[0] },
-				"replays renumbered": func(r *reading.Record) { *r = honest[0]; r.Sequence++ },
-				"swaps the key":      func(r *reading.Record) { r.Key = foreign[1].Key },
-			}
-			if honest[1].Proof != nil {
-				lies["swaps the token"] = func(r *reading.Record) { r.Proof = honest[0].Proof }
-			}
-			if honest[1].Endorsement != nil {
-				lies["swaps the endorsement"] = func(r *reading.Record) { r.Endorsement = foreign[1].Endorsement }
-			}
+			b, device := startScriptedBroker(t), readingtest.New(t, kind)
+			honest, lies := liesAbout(t, device, kind)
 			id := device.Identity.String()
 			for name, lie := range lies {
 				t.Run(name, func(t *testing.T) {
@@ -105,6 +113,15 @@ func TestHistoryRemembers(t *testing.T) {
 	checkHistory(t, b, "--new "+id, exitNotVerified, "replayed", "")
 	b.set(device.Identity)
 	checkHistory(t, b, id, 0, "expired or is withheld", "")
+}
+
+func TestHistoryTakesTheNumbersThatItPrints(t *testing.T) {
+	b, device := startScriptedBroker(t), readingtest.New(t, readingtest.Endorsed)
+	b.set(device.Identity, temperatures(device, 3)...)
+	for _, from := range []string{"1:1", "4294967297"} {
+		checkHistory(t, b, "--from "+from+" "+device.Identity.String(), 0, "", "21 22")
+	}
+	checkHistory(t, b, "--from 1: "+device.Identity.String(), exitBadInput, "such as 17 or 2:17", "")
 }
 
 func TestHistoryOfAKit(t *testing.T) {
@@ -222,6 +239,30 @@ func TestWatchFollowsNotificationsAndResumes(t *testing.T) {
 	w.await(t, " 23 Cel")
 	if output := w.String(); strings.Count(output, "Cel") != 1 || !strings.Contains(output, "1:2  gap: 1 missing") {
 		t.Errorf("after a restart:\n%s", output)
+	}
+}
+
+func TestWatchCatchesADishonestBroker(t *testing.T) {
+	for _, kind := range readingtest.Kinds {
+		device := readingtest.New(t, kind)
+		honest, lies := liesAbout(t, device, kind)
+		for name, lie := range lies {
+			t.Run(string(kind)+"/"+name, func(t *testing.T) {
+				b, told := startScriptedBroker(t), slices.Clone(honest)
+				lie(&told[1])
+				b.set(device.Identity, told[0])
+				w := startWatch(t, "--format json --refresh 1h"+b.flags+device.Identity.String())
+				w.await(t, `"value":20`)
+				b.do(func() { b.stubborn = true }) // or it would not send a replay
+				b.set(device.Identity, told...)
+				w.await(t, `"value":22`)
+				w.stop()
+				rows := regexp.MustCompile(`(?m)^towrope: .*\n`).ReplaceAllString(w.String(), "")
+				if summary(t, rows) != "20 gap1 22" || !strings.Contains(w.String(), fmt.Sprintf("refused number %d ", told[1].Sequence)) {
+					t.Errorf("got:\n%s", w)
+				}
+			})
+		}
 	}
 }
 

@@ -143,6 +143,8 @@ func TestTransportsAndFailover(t *testing.T) {
 	mute := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer func() { harness.Check(t, mute.Close()) }()
 	resolve(t, www, "--helper", silent.LocalAddr().String(), "--timeout", "0.05").is(t, "bogus", "time")
+	nowhere := harness.Gateway(t).CoAP // which has no upstream
+	ask(nowhere, "--helper", overCoAP, "--transport", "coap").is(t, "secure", "--upstream").has(t, wwwRecord)
 	resolve(t, www, "--helper", mute.Addr().String(), "--timeout", "0.05", "--transport", "tcp").is(t, "bogus", "time")
 }
 
