@@ -3,6 +3,7 @@ TESTS :=
 LINTS :=
 BUILD := build
 
+MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
 .SECONDARY:
