@@ -31,24 +31,28 @@ func locationFlags(command *cobra.Command) *store.Location {
 	return &location
 }
 
-// onStore gives a command the flags --data and --db, and runs it on that store. Unless it may create
-// one, a mistyped location is an error.
+// onStore gives a command the flags --data and --db, and runs it on that store.
 func onStore(command *cobra.Command, create bool, run func(s *store.Store, args []string) error) *cobra.Command {
 	location := locationFlags(command)
 	command.MarkFlagsOneRequired("data", "db")
 	command.MarkFlagsMutuallyExclusive("data", "db")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		open := location.OpenExisting
-		if create {
-			open = location.Open
-		}
-		s, err := open()
-		if err != nil {
-			return err
-		}
-		return errors.Join(run(s, args), s.Close())
+		return withStore(location, create, func(s *store.Store) error { return run(s, args) })
 	}
 	return command
+}
+
+// withStore takes a mistyped location for an error, unless it may create a store.
+func withStore(location *store.Location, create bool, use func(*store.Store) error) error {
+	open := location.OpenExisting
+	if create {
+		open = location.Open
+	}
+	s, err := open()
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(s), s.Close())
 }
 
 func storeCommand() *cobra.Command {
