@@ -13,14 +13,18 @@ const (
 // A change shares a transaction with others. It may return ErrConflict only before it has written
 // anything. Any other error undoes them all.
 type change struct {
+	guard *statement // may be nil; if it changes no row, the change conflicts and is not applied
 	apply func(*session) error
 	err   error
 	done  chan struct{}
 }
 
 // write returns once the change is on disk. All that come during one commit share the next.
-func (s *Store) write(apply func(*session) error) error {
-	c := &change{apply: apply, done: make(chan struct{})}
+func (s *Store) write(apply func(*session) error) error { return s.writeGuarded(nil, apply) }
+
+// writeGuarded takes a change whose apply only calls exec. A whole batch of those needs two round trips.
+func (s *Store) writeGuarded(guard *statement, apply func(*session) error) error {
+	c := &change{guard: guard, apply: apply, done: make(chan struct{})}
 	if !s.enqueue(c) {
 		return errors.New("the store is closed")
 	}
@@ -45,7 +49,7 @@ func (s *Store) commitBatches() {
 			batch = append(batch, <-s.queue)
 		}
 		start := time.Now()
-		err := s.transact(func(tx *session) error { return applyAll(tx, batch) })
+		err := s.transact(func(tx *session) error { return s.applyAll(tx, batch) })
 		for _, c := range batch {
 			if err != nil {
 				c.err = err
@@ -59,13 +63,48 @@ func (s *Store) commitBatches() {
 	}
 }
 
-func applyAll(tx *session, batch []*change) error {
+// applyAll may reorder a batch, since none of its callers has had an answer.
+func (s *Store) applyAll(tx *session, batch []*change) error {
+	var guarded, others []*change
 	for _, c := range batch {
+		if c.guard != nil {
+			guarded = append(guarded, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	if err := s.applyGuarded(tx, guarded); err != nil {
+		return err
+	}
+	for _, c := range others {
 		if c.err = c.apply(tx); c.err != nil && !errors.Is(c.err, ErrConflict) {
 			return c.err
 		}
 	}
 	return nil
+}
+
+func (s *Store) applyGuarded(tx *session, batch []*change) error {
+	if len(batch) == 0 {
+		return nil
+	}
+	var guards, rest []statement
+	for _, c := range batch {
+		guards = append(guards, *c.guard)
+	}
+	changed, err := s.dialect.runAll(tx, guards)
+	tx.recording = &rest
+	for i := 0; i < len(batch) && err == nil; i++ {
+		if changed[i] == 0 {
+			batch[i].err = ErrConflict
+		} else {
+			err = batch[i].apply(tx)
+		}
+	}
+	if tx.recording = nil; err == nil && len(rest) > 0 {
+		_, err = s.dialect.runAll(tx, rest)
+	}
+	return err
 }
 
 // writeOrPostpone is for what a gateway sets as it starts, which an outage must not prevent.

@@ -128,7 +128,7 @@ func (s *Store) setUpWriter() (err error) {
 	if s.conn, err = s.db.Conn(ctx); err != nil {
 		return err
 	}
-	s.writer = &session{prepare: s.conn.PrepareContext, patience: s.dialect.patience()}
+	s.writer = &session{conn: s.conn, prepare: s.conn.PrepareContext, patience: s.dialect.patience()}
 	if err := s.dialect.setUp(s.writer); err != nil {
 		return err
 	}

@@ -44,21 +44,20 @@ func (e Effect) Announcing(subjects ...string) Effect {
 // Accept stores a message with its effect, and raises the device's next number above it. This is the
 // replay protection: it conflicts unless the number is new, and the device neither revoked nor changed.
 func (s *Store) Accept(d *Device, m *Message, effect Effect) error {
-	digest := m.Digest()
-	return s.write(func(tx *session) error { return accept(tx, d, m, digest, effect) })
+	return s.writeGuarded(advance(d, m), func(tx *session) error { return keep(tx, d, m, effect) })
 }
 
-func accept(tx *session, d *Device, m *Message, digest []byte, effect Effect) error {
-	received := m.Received.UnixMilli()
-	err := tx.conditional(`UPDATE states SET next = $1, digest = $2, seen = $3
-		WHERE device = $4 AND next = $5 AND next < $1 AND NOT revoked AND NOT leaked`,
-		signed(m.Sequence+1), digest, received, d.ID, signed(d.Next))
-	if err != nil {
-		return err
+func advance(d *Device, m *Message) *statement {
+	return &statement{
+		`UPDATE states SET next = $1, digest = $2, seen = $3 WHERE device = $4 AND next = $5 AND next < $1 AND NOT revoked AND NOT leaked`,
+		[]any{signed(m.Sequence + 1), m.Digest(), m.Received.UnixMilli(), d.ID, signed(d.Next)},
 	}
-	err = tx.exec(`INSERT INTO messages (device, sequence, purpose, subject, envelope, received, unsent)
+}
+
+func keep(tx *session, d *Device, m *Message, effect Effect) error {
+	err := tx.exec(`INSERT INTO messages (device, sequence, purpose, subject, envelope, received, unsent)
 		VALUES ($1, $2, $3, $4, $5, $6, $7 AND EXISTS (SELECT 1 FROM forwarding))`,
-		d.ID, signed(m.Sequence), int64(m.Purpose), m.Subject, m.Envelope, received, m.Purpose == reading.PurposeReading)
+		d.ID, signed(m.Sequence), int64(m.Purpose), m.Subject, m.Envelope, m.Received.UnixMilli(), m.Purpose == reading.PurposeReading)
 	if err != nil {
 		return err
 	}

@@ -121,11 +121,30 @@ func (postgres) translate(schema string) string {
 
 func (postgres) isOutage(err error) bool {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// The classes: the connection, a server that is read-only, its resources, a restart, and its disk.
-		return slices.ContainsFunc([]string{"08", "25", "53", "57", "58"}, func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
+		// The classes: the connection, a server that is read-only, its resources, a restart, its disk, and
+		// internal errors, as which a full disk may show on connecting.
+		return slices.ContainsFunc([]string{"08", "25", "53", "57", "58", "XX"}, func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
 	}
 	_, network := errors.AsType[net.Error](err)
 	return network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
+}
+
+// runAll takes one round trip.
+func (postgres) runAll(tx *session, statements []statement) (changed []int64, err error) {
+	ctx, cancel := limited(tx.patience)
+	defer cancel()
+	var batch pgx.Batch
+	for _, s := range statements {
+		batch.Queue(s.query, escapeTexts(s.args)...).Exec(func(tag pgconn.CommandTag) error {
+			changed = append(changed, tag.RowsAffected())
+			return nil
+		})
+	}
+	err = tx.conn.Raw(func(driver any) error {
+		conn, _ := driver.(*stdlib.Conn)
+		return conn.Conn().SendBatch(ctx, &batch).Close()
+	})
+	return changed, err
 }
 
 func (postgres) announce(tx *session, subjects []string) error {

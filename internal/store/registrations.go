@@ -78,7 +78,12 @@ func (s *Store) Admit(id reading.Identity, by Admission, m *Message, effect Effe
 		if err != nil {
 			return err
 		}
-		return accept(tx, &Device{ID: device}, m, m.Digest(), effect)
+		d := &Device{ID: device}
+		first := advance(d, m)
+		if err := tx.conditional(first.query, first.args...); err != nil {
+			return err
+		}
+		return keep(tx, d, m, effect)
 	})
 }
 

@@ -12,8 +12,15 @@ import (
 type session struct {
 	prepare    func(context.Context, string) (*sql.Stmt, error)
 	statements sync.Map
+	conn       *sql.Conn     // nil unless it writes
+	recording  *[]statement  // if set, exec adds to this and runs nothing
 	patience   time.Duration // with each statement; 0 for no limit
 	changed    []string      // the subjects that the open transaction will announce
+}
+
+type statement struct {
+	query string
+	args  []any
 }
 
 func limited(patience time.Duration) (context.Context, context.CancelFunc) {
@@ -23,7 +30,10 @@ func limited(patience time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.Background(), patience)
 }
 
-func (s *session) statement(ctx context.Context, query string) (*sql.Stmt, error) {
+func (s *session) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
+	if s.recording != nil {
+		return nil, errors.New("what follows a guard may only exec")
+	}
 	known, found := s.statements.Load(query)
 	if !found {
 		fresh, err := s.prepare(ctx, query)
@@ -50,7 +60,7 @@ func (s *session) close() (err error) {
 func (s *session) count(query string, args ...any) (int64, error) {
 	ctx, cancel := limited(s.patience)
 	defer cancel()
-	statement, err := s.statement(ctx, query)
+	statement, err := s.prepared(ctx, query)
 	if err != nil {
 		return 0, err
 	}
@@ -62,6 +72,10 @@ func (s *session) count(query string, args ...any) (int64, error) {
 }
 
 func (s *session) exec(query string, args ...any) error {
+	if s.recording != nil {
+		*s.recording = append(*s.recording, statement{query, args})
+		return nil
+	}
 	_, err := s.count(query, args...)
 	return err
 }
@@ -79,7 +93,7 @@ func (s *session) conditional(query string, args ...any) error {
 func all[T any](s *session, columns func(*T) []any, query string, args ...any) ([]T, error) {
 	ctx, cancel := limited(s.patience)
 	defer cancel()
-	statement, err := s.statement(ctx, query)
+	statement, err := s.prepared(ctx, query)
 	if err != nil {
 		return nil, err
 	}

@@ -69,6 +69,14 @@ func (sqliteFile) watch(context.Context, func(string), func()) {}
 // Taking the lock first makes a transaction wait for another process, where it would fail midway.
 func (sqliteFile) begin(writer *session) error { return writer.exec("BEGIN IMMEDIATE") }
 
+func (sqliteFile) runAll(tx *session, statements []statement) (changed []int64, err error) {
+	changed = make([]int64, len(statements))
+	for i := 0; i < len(statements) && err == nil; i++ {
+		changed[i], err = tx.count(statements[i].query, statements[i].args...)
+	}
+	return changed, err
+}
+
 func (sqliteFile) isOutage(err error) bool {
 	code := sqliteCode(err)
 	return code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR || code == codes.SQLITE_BUSY

@@ -31,6 +31,8 @@ type dialect interface {
 	setUp(writer *session) error
 	// begin starts a transaction, once no other process is writing.
 	begin(writer *session) error
+	// runAll runs statements in order, and returns how many rows each changed.
+	runAll(tx *session, statements []statement) ([]int64, error)
 	// translate takes a schema as it is written for SQLite.
 	translate(schema string) string
 	// isOutage says whether an error may pass with no change to the gateway's settings.
