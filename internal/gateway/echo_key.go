@@ -25,7 +25,7 @@ const (
 func (c Config) echoKey(db *store.Store) (key []byte, err error) {
 	if c.Database != "" {
 		key, err = db.Secret("echo")
-	} else if key, err = loadEchoKey(c.DataDir); !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
+	} else if key, err = loadEchoKey(c.DataDir); !isDiskFull(err) {
 		return key, err
 	}
 	if err != nil {
@@ -34,6 +34,10 @@ func (c Config) echoKey(db *store.Store) (key []byte, err error) {
 		_, _ = rand.Read(key) // never fails
 	}
 	return key, nil
+}
+
+func isDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }
 
 // loadEchoKey keeps the key across restarts, so that the Echo values that devices hold stay valid.

@@ -2,10 +2,13 @@ package gateway
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/netip"
+	"os"
 	"strings"
 
 	"towrope/internal/broker"
@@ -25,7 +28,7 @@ func (c Config) openHTTP(db *store.Store, sensors *broker.Broker) (_ []service, 
 	if c.HTTP.Address == "" {
 		return nil, func(context.Context) {}, nil
 	}
-	token, err := web.LoadToken(c.DataDir)
+	token, err := c.httpToken()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,4 +49,19 @@ func (c Config) openHTTP(db *store.Store, sensors *broker.Broker) (_ []service, 
 	ended := make(chan error, 1)
 	report := service{"http", listener.Addr(), func(context.Context) error { return <-ended }}
 	return []service{report}, func(ctx context.Context) { ended <- server.Serve(ctx, listener) }, nil
+}
+
+func (c Config) httpToken() (string, error) {
+	if c.DataDir == "" {
+		return "", errors.New("--http needs --data DIR for its token, also with --db")
+	}
+	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
+		return "", fmt.Errorf("cannot make the data directory: %w", err)
+	}
+	token, err := web.LoadToken(c.DataDir)
+	if isDiskFull(err) {
+		slog.Warn("no token works until the gateway restarts with room on its disk", "cause", err)
+		return rand.Text(), nil
+	}
+	return token, err
 }

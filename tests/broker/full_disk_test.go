@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -27,10 +28,11 @@ func TestAGatewayOutlastsADiskThatTakesNoWrites(t *testing.T) {
 	harness.Check(t, register(t, dial(t, gateway), s.Device))
 	harness.Check(t, gateway.Stop())
 
+	harness.Check(t, os.Remove(filepath.Join(dir, "echo.key"))) // neither it nor the page's token can be made
 	pidFile := harness.File(t, "pid", nil)
 	script := harness.File(t, "towrope", fmt.Appendf(nil, "#!/bin/sh\necho $$ >'%s'\nexec prlimit --fsize=0: '%s' \"$@\"\n", pidFile, harness.Built(t, "towrope")))
 	harness.Check(t, os.Chmod(script, 0o700))
-	gateway, err := rig.StartGateway(context.WithoutCancel(t.Context()), script, dir, "--rate", "0")
+	gateway, err := rig.StartGateway(context.WithoutCancel(t.Context()), script, dir, "--rate", "0", "--http", "0")
 	harness.Check(t, err)
 	t.Cleanup(gateway.Kill)
 	limit := func(size string) {

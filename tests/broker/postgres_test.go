@@ -147,6 +147,8 @@ func TestGatewaysOnOneDatabaseActAsOne(t *testing.T) {
 	d := readingtest.New(t, readingtest.SEMECS)
 	harness.Expect(t, harness.Towrope(t, "device", "add", "--db", url, d.Identity.String(), "--table", harness.File(t, "table", d.TableFile())), 0, "Enrolled")
 
+	harness.Expect(t, harness.Towrope(t, "serve", "--db", url, "--coap", "127.0.0.1:0", "--http", "0"), 2, "needs --data")
+
 	cluster.Crash()
 	first, second := startOn(t, url), startOn(t, url)
 	one, other, watcher := dial(t, first), dial(t, second), dial(t, second)
