@@ -32,6 +32,7 @@ func verifyCertificates(ctx context.Context, s *stage) error {
 			return err
 		}
 		command += " --mode witness" + helperFlags(s.gateway.CoAP)
+		s.hinted = command
 		if i == shown {
 			err = s.show(ctx, command, verified("witness"))
 		} else {

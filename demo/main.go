@@ -30,14 +30,15 @@ var chapters = []struct {
 
 func main() {
 	build := flag.String("build", "build", "the folder with towrope and tow-device")
+	stay := flag.Bool("stay", false, "keep the gateway and its page running at the end")
 	flag.Parse()
-	if err := run(*build); err != nil {
+	if err := run(*build, *stay); err != nil {
 		fmt.Fprintln(os.Stderr, "\nThe demo FAILED:", err)
 		os.Exit(1)
 	}
 }
 
-func run(build string) (err error) {
+func run(build string, stay bool) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
 	defer stop()
 
@@ -61,5 +62,5 @@ func run(build string) (err error) {
 		}
 	}
 	fmt.Println("\nEvery outcome was as told. `make bench` measures what the hints save on small cores.")
-	return nil
+	return showPage(ctx, s, stay)
 }

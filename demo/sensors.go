@@ -36,7 +36,7 @@ func publishReadings(ctx context.Context, s *stage) error {
 	identity := strings.TrimSpace(named.Stdout)
 
 	say("\nIt registers once, and then wakes twice to publish.\n")
-	wake := "tow-device sensor --state sensor --gateway " + s.gateway.CoAP + " --timeout 60"
+	wake := s.wake("sensor")
 	if err := s.show(ctx, wake+" --register", outcome{0, "registered"}); err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ type stage struct {
 	folder  string
 	gateway *rig.Gateway
 	update  signedUpdate
+	hinted  string // a command that asks the gateway for a hint
 }
 
 func (s *stage) clear() error {

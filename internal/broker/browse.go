@@ -21,7 +21,7 @@ func (b *Broker) Newest(d *store.Device, below uint64, limit int) ([]*reading.Re
 	return records, err
 }
 
-// Signatures says how many signatures a device's current key can make, and how many of them are left.
+// Signatures says how many messages a device's current key can sign, and how many of them are left.
 // Both are 0 unless the gateway knows it to be a SEMECS key.
 func (b *Broker) Signatures(d *store.Device) (total, left int, err error) {
 	data := d.Key
@@ -42,7 +42,8 @@ func (b *Broker) Signatures(d *store.Device) (total, left int, err error) {
 	if !ok {
 		return 0, 0, nil
 	}
-	return public.Count(), max(0, public.Count()-int(uint32(d.Next))), nil
+	total = max(0, public.Count()-semecs.KeptIndexes)
+	return total, max(0, total-int(uint32(d.Next))), nil
 }
 
 // ownTableKey returns nil unless the identity is that of a SEMECS key whose table is in the store.
