@@ -62,12 +62,12 @@ func (s *Server) listDevices(r *http.Request) (any, error) {
 func (s *Server) listLabels(r *http.Request) (any, error) {
 	type drawn struct {
 		names
-		SVG string `json:"svg"`
+		PNG []byte `json:"png"`
 	}
 	entries, total, err := s.search(r)
 	labels := make([]drawn, len(entries))
 	for i, e := range entries {
-		labels[i] = drawn{namesOf(e), string(label.SVG(e.Identity))}
+		labels[i] = drawn{namesOf(e), label.PNG(e.Identity)}
 	}
 	return map[string]any{"total": total, "labels": labels}, err
 }

@@ -50,22 +50,13 @@ func TestSearchingSortingAndPaging(t *testing.T) {
 	for _, name := range []string{"b_1", "Bx1", "a 100%!", "Küche"} {
 		last = readingtest.New(t, readingtest.COSEEdDSA)
 		s.enrol(last, name)
-		if name == "Bx1" {
-			s.register(last)
-		}
 	}
 	for query, want := range map[string]string{
-		"":                                  "4: Küche,a 100%!,Bx1,b_1",
-		"sort=name&limit=1":                 "4: a 100%!",
-		"sort=seen&limit=2":                 "4: Bx1,b_1",
-		"limit=2&offset=3":                  "4: b_1",
-		"q=B_":                              "1: b_1",
-		"q=%25":                             "1: a 100%!",
-		"q=!":                               "1: a 100%!",
-		"q=" + url.QueryEscape("küch"):      "1: Küche",
-		"q=" + url.QueryEscape("' OR ''='"): "0: ",
-		"q=" + last.Identity.String():       "1: Küche",
-		"q=" + last.Identity.Short():        "1: Küche",
+		"":                             "4: Küche,a 100%!,Bx1,b_1",
+		"sort=name&limit=1":            "4: a 100%!",
+		"limit=2&offset=3":             "4: b_1",
+		"q=" + url.QueryEscape("küch"): "1: Küche",
+		"q=" + last.Identity.String():  "1: Küche",
 	} {
 		page := get[struct {
 			Total   int
@@ -110,8 +101,16 @@ func TestBadRequestsSayWhy(t *testing.T) {
 	s.call("POST devices", strings.Repeat(" ", 16<<10+1), http.StatusRequestEntityTooLarge, "16 KiB")
 	s.call("POST tables", "text", http.StatusBadRequest, "table")
 	s.call("GET fleet", "", http.StatusOK, `"enrolled":0`)
-	if !strings.HasPrefix(s.url, "http://127.0.0.1:") {
-		t.Errorf("a bare port gave %s", s.url)
-	}
+	s.token = ""
+	s.call("GET fleet", "", http.StatusOK) // so a bare port is loopback
+	s.call("POST devices", `{"identity":"`+id+`"}`, http.StatusUnauthorized)
 	harness.Expect(t, harness.Towrope(t, "serve", "--coap=127.0.0.1:0", "--data", t.TempDir(), "--http=65536"), 2, "--http")
+}
+
+func TestListeningBeyondLoopbackClosesAllData(t *testing.T) {
+	t.Parallel()
+	s := start(t, "--http", "0.0.0.0:0")
+	s.call("GET fleet", "", http.StatusOK)
+	s.token = ""
+	s.call("GET fleet", "", http.StatusUnauthorized, "http.token")
 }

@@ -29,12 +29,12 @@ type site struct {
 func start(t *testing.T, args ...string) *site {
 	t.Helper()
 	s := &site{t: t, dir: t.TempDir()}
-	gateway, err := rig.StartGateway(context.WithoutCancel(t.Context()), harness.Built(t, "towrope"), s.dir, append(args, "--http", "0")...)
+	gateway, err := rig.StartGateway(context.WithoutCancel(t.Context()), harness.Built(t, "towrope"), s.dir, append([]string{"--http", "0"}, args...)...)
 	harness.Check(t, err)
 	t.Cleanup(func() { harness.Check(t, gateway.Stop()) })
 	address, err := gateway.Address("http")
 	harness.Check(t, err)
-	s.url = "http://" + address
+	s.url = "http://127.0.0.1" + address[strings.LastIndex(address, ":"):]
 	s.token = strings.TrimSpace(string(harness.Read(t, filepath.Join(s.dir, web.TokenFile))))
 	s.coap, err = client.Dial(t.Context(), gateway.CoAP)
 	harness.Check(t, err)

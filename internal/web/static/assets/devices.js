@@ -72,13 +72,13 @@ export function devices(query, reload) {
   return { elements: [heading("Devices", find.controls), summary, list, find.pager], load };
 }
 
-// As an image, the drawing can neither run nor restyle anything.
 const label = (l) => html("figure", {},
-  html("img", { src: `data:image/svg+xml,${encodeURIComponent(l.svg)}`, alt: `QR code of ${l.identity}` }),
+  html("img", { src: `data:image/png;base64,${l.png}`, alt: `QR code of ${l.identity}` }),
+  html("code", {}, l.identity),
   html("figcaption", {}, html("strong", {}, foreign(l.name || l.short)), foreign(l.location)));
 
 export function labels(query, reload) {
-  const find = finder("labels", query, 180, reload);
+  const find = finder("labels", query, 108, reload);
   const sheet = html("div");
   const button = html("button", { class: "primary", click: () => print() }, "Print");
   async function load() {

@@ -35,7 +35,7 @@ const scale = (from, to, start, end) => (value) =>
 // plot takes at least one point of [milliseconds, value], the oldest first.
 export function plot(title, unit, points, { fromZero = false } = {}) {
   const values = points.map(([, value]) => value);
-  const grid = levels(fromZero ? 0 : Math.min(...values), Math.max(...values));
+  const grid = fromZero ? levels(0, Math.max(4, ...values)) : levels(Math.min(...values), Math.max(...values));
   const [start, end] = [points[0][0], points.at(-1)[0]];
   const [x, y] = [scale(start, end, left, right), scale(grid[0], grid.at(-1), bottom, top)];
   const times = start === end ? [[start, "middle"]] : [[start, "start"], [(start + end) / 2, "middle"], [end, "end"]];
