@@ -48,6 +48,9 @@ func main() {
 	if *count < 1 || *count > 400_000 || *only < 0 || *only > len(runs) {
 		log.Fatalf("-readings is 1 to 400000, and -run 1 to %d", len(runs))
 	}
+	if *overloaded && *count < sockets {
+		log.Fatalf("-overload needs at least %d readings", sockets)
+	}
 	if *only > 0 {
 		runs = runs[*only-1 : *only]
 	}

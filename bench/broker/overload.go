@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	floodLength   = 4 * time.Second
 	maxFlood      = 400_000 // readings in one step
 	targetLoad    = 2       // times the capacity
 	targetPercent = 80      // of the peak
@@ -78,7 +77,7 @@ func climb(address string, pid int, fleet []device, count int) ([]step, error) {
 	}
 	for i := 0; i < len(loads) && err == nil; i++ {
 		rate := loads[i] * peakRate(steps)
-		readings := min(int(rate*floodLength.Seconds()), maxFlood)
+		readings := min(int(loads[i]*float64(count)), maxFlood)
 		length := time.Duration(float64(readings) / rate * float64(time.Second))
 		err = take(loadName(loads[i]), readings, func(datagrams [][][]byte) (flooded, error) { return flood(address, datagrams, length) })
 	}
