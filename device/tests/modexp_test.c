@@ -24,7 +24,7 @@ __attribute__((noinline)) static uint32_t raise_base(int secret) {
     uint32_t start = test_cycles();
     tow_modexp_init(&modexp, &power, work, secret);
     memcpy(tow_modexp_number(&modexp), base, power.size);
-    while (tow_modexp_step(&modexp) == TOW_PENDING) {
+    while (tow_modexp_step_secret(&modexp) == TOW_PENDING) {
     }
     return test_cycles() - start;
 }
@@ -58,8 +58,8 @@ static void test_minus_one(uint16_t size, uint32_t half_exponent) {
     CHECK(result_is(base));
 }
 
-static void test_secret_timing(uint16_t size, uint8_t top_byte) {
-    draw_modulus(size, top_byte, 1);
+static void test_secret_timing(uint16_t size, uint8_t top_byte, uint32_t half_exponent) {
+    draw_modulus(size, top_byte, half_exponent);
     memset(base, 0, size);
     uint32_t cycles = raise_base(1);
     set_minus_one();
@@ -100,6 +100,7 @@ void run_tests(void) {
     test_minus_one(128, 0x80000001);
     test_minus_one(TOW_RSA_MAX_SIZE, 1);
     test_secret_stack();
-    test_secret_timing(128, 0xFF);
-    test_secret_timing(130, 0x03);
+    test_secret_timing(128, 0xFF, 1);
+    test_secret_timing(130, 0x03, 1);
+    test_secret_timing(128, 0x80, 16);
 }

@@ -108,6 +108,10 @@ static void test_encryption(void) {
     CHECK(leaves_nothing(encrypt_message));
     hash = tow_sha384_engine(&sha384);
     CHECK(leaves_nothing(encrypt_message));
+    /* 65537 has arithmetic of its own. */
+    sample.e[0] = sample.e[2] = 1;
+    plaintext.oaep = NULL;
+    CHECK(leaves_nothing(encrypt_message));
 }
 
 void run_tests(void) {

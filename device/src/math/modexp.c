@@ -1,6 +1,6 @@
 /*
  * Square and multiply from the top bit down, each product reduced by long division. Montgomery's
- * method would cost a conversion, which a short exponent never earns back.
+ * method would cost a conversion, which a short exponent earns back only for a secret base.
  *
  * With B = 2^32 and a modulus N of n words, the workspace holds:
  *
@@ -17,13 +17,18 @@
  * Every pass is made of rows, a row being one call of tow_bignum_add_product.
  */
 #include "math/modexp.h"
+#include "core/bytes.h"
 #include "core/stack.h"
 #include "math/bignum.h"
 #include "math/bignum_divide.h"
+#include <string.h>
 #include <tow/platform.h>
 
 /* A step does as many rows as come to this many word products. */
 #define PRODUCTS_PER_STEP 1408
+
+/* From e = 33 on, the corrections that are saved pay for the conversion. */
+#define MONTGOMERY_MIN_HALF_EXPONENT 16
 
 enum { START, SQUARE, REDUCE_SQUARE, MULTIPLY, REDUCE_PRODUCT, DONE };
 
@@ -209,6 +214,85 @@ tow_status tow_modexp_step(tow_modexp *modexp) {
         tow_wipe_stack_shallow();
     }
     return modexp->pass == DONE ? TOW_OK : TOW_PENDING;
+}
+
+/*
+ * With a secret base, each row of a division pays for a correction that it seldom needs, and a row
+ * of Montgomery's method has none. That needs an odd D, and for e = 2^k + 1 only one conversion:
+ * x carries a factor B^n through the squarings, and loses it in the product with the plain base.
+ */
+static int suits_montgomery(const tow_modexp *modexp) {
+    const uint32_t half = modexp->power.half_exponent;
+    return modexp->secret && modexp->shift == 0 && half >= MONTGOMERY_MIN_HALF_EXPONENT &&
+           (half & (half - 1)) == 0;
+}
+
+/* Divides the base times B^n, after which next_pass begins the first square. */
+TOW_NOINLINE static void begin_conversion(tow_modexp *modexp) {
+    const uint32_t *negated = operand_of(modexp) + modexp->words;
+    load_divisor(modexp);
+    tow_bignum_reciprocal(modexp->reciprocal, ~negated[-1], ~negated[-2]);
+    memset(modexp->work, 0, modexp->words * sizeof *modexp->work);
+    tow_bignum_load(modexp->work + modexp->words, base_of(modexp), modexp->power.size);
+    modexp->pass = REDUCE_PRODUCT;
+}
+
+/* Newton's method doubles the correct bits, of which an odd number starts with three. */
+static uint32_t invert_word(uint32_t odd) {
+    uint32_t inverse = odd;
+    for (int i = 0; i < 4; i++) {
+        inverse *= 2 - odd * inverse;
+    }
+    return inverse;
+}
+
+/*
+ * The remainder is the high half less the borrows, and lies between -N and N. Its negative is
+ * cheaper to form. A square drops that sign, and in the last product two of them cancel.
+ */
+static void settle_borrows(const tow_modexp *modexp) {
+    const size_t words = modexp->words;
+    uint32_t *x = modexp->work;
+    const uint32_t top = x[words - 1], taken = x[2 * words - 1];
+    tow_bignum_subtract_masked(x, x + words, words, UINT32_MAX);
+    const uint32_t borrow = ((~top & taken) | (~(top ^ taken) & x[words - 1])) >> 31;
+    tow_bignum_subtract_masked(x, operand_of(modexp), words, 0 - borrow);
+}
+
+/* Each row clears the lowest word by subtracting a multiple of N, and keeps its borrow there. */
+TOW_NOINLINE static void montgomery_rows(tow_modexp *modexp) {
+    const size_t words = modexp->words;
+    const size_t end = tow_min_size((size_t)modexp->row + modexp->step_rows, words);
+    const uint32_t *negated = operand_of(modexp);
+    const uint32_t inverse = invert_word(0 - negated[0]);
+    const uint32_t *last = modexp->work + end;
+    for (uint32_t *low = modexp->work + modexp->row; low != last; low++) {
+        const uint32_t quotient = *low * inverse;
+        const uint32_t carry = tow_bignum_add_product(low, negated, words, quotient);
+        *low = quotient - carry;
+    }
+    modexp->row = (uint8_t)end;
+    if (end == words) {
+        settle_borrows(modexp);
+    }
+}
+
+tow_status tow_modexp_step_secret(tow_modexp *modexp) {
+    if (!suits_montgomery(modexp)) {
+        return tow_modexp_step(modexp);
+    }
+    if (modexp->pass == START) {
+        begin_conversion(modexp);
+    } else if (modexp->pass == REDUCE_SQUARE ||
+               (modexp->pass == REDUCE_PRODUCT && modexp->bit == 0)) {
+        montgomery_rows(modexp);
+        if (modexp->row != modexp->words) {
+            tow_wipe_stack_shallow();
+            return TOW_PENDING;
+        }
+    }
+    /* After the last row of Montgomery's, this only moves on to the next pass. */
+    return tow_modexp_step(modexp);
 }
 
 void tow_modexp_wipe(tow_modexp *modexp) {

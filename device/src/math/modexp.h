@@ -29,6 +29,9 @@ uint8_t *tow_modexp_number(const tow_modexp *modexp);
 /* Does a bounded amount of work. Returns TOW_PENDING, or TOW_OK once the result is ready. */
 tow_status tow_modexp_step(tow_modexp *modexp);
 
+/* The same, for every step or for none. It is faster for a secret base, and links more code. */
+tow_status tow_modexp_step_secret(tow_modexp *modexp);
+
 /* Wipes the workspace and the state. */
 void tow_modexp_wipe(tow_modexp *modexp);
 

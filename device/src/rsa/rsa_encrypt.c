@@ -14,7 +14,7 @@ int tow_rsa_suits_low_exponent(const tow_rsa_plaintext *plaintext) {
 static tow_status step(tow_task *task) {
     tow_rsa_encryptor *encryptor = (tow_rsa_encryptor *)task;
     tow_modexp *modexp = &encryptor->modexp;
-    tow_status status = tow_modexp_step(modexp);
+    tow_status status = tow_modexp_step_secret(modexp);
     if (status == TOW_OK) {
         tow_copy(encryptor->out, tow_modexp_number(modexp), modexp->power.size);
     }

@@ -28,9 +28,10 @@ static void check_way(int way, const tow_rsa_power *power, const uint8_t *base,
     } else {
         memcpy(tow_modexp_number(&modexp), base, size);
     }
-    while (tow_modexp_step(&modexp) == TOW_PENDING) {
+    tow_status (*step)(tow_modexp *) = way == SECRET ? tow_modexp_step_secret : tow_modexp_step;
+    while (step(&modexp) == TOW_PENDING) {
     }
-    CHECK(tow_modexp_step(&modexp) == TOW_OK);
+    CHECK(step(&modexp) == TOW_OK);
     CHECK(memcmp(tow_modexp_number(&modexp), expected, size) == 0);
     tow_modexp_wipe(&modexp);
     CHECK(work[0] == 0 && memcmp(work, work + 1, (words - 1) * sizeof *work) == 0);
@@ -86,20 +87,20 @@ static void test_sizes(void) {
     }
 }
 
-static void test_edges(size_t bits) {
+static void test_edges(size_t bits, uint32_t half_exponent) {
     filler *const fills[] = {zeros, ones, seeded_edge_bytes, seeded_bytes};
     uint8_t base[TOW_RSA_MAX_SIZE];
     for (size_t i = 0; i < 4; i++) {
         draw_modulus(bits, fills[i]);
         for (size_t j = 0; j < 3; j++) {
-            check_drawn_base(fills[j], 1);
+            check_drawn_base(fills[j], half_exponent);
         }
         memcpy(base, n, size);
         base[size - 1]--;
-        check_power(base, 1);
+        check_power(base, half_exponent);
         memset(base, 0, size);
         base[size - 1] = 1;
-        check_power(base, 1);
+        check_power(base, half_exponent);
     }
 }
 
@@ -116,10 +117,13 @@ static void test_exponents(void) {
 
 void run_tests(void) {
     test_sizes();
-    test_edges(1024);
-    test_edges(1025);
-    test_edges(1055);
-    test_edges(2048);
-    test_edges(4096);
+    test_edges(1024, 1);
+    test_edges(1025, 1);
+    test_edges(1055, 1);
+    test_edges(2048, 1);
+    test_edges(4096, 1);
     test_exponents();
+    /* A secret base takes Montgomery's method in these, with one step to a pass or several. */
+    test_edges(1024, 65537 / 2);
+    test_edges(2048, 33 / 2);
 }
