@@ -64,6 +64,10 @@ int tow_rsa_below_modulus(const tow_rsa_power *power, const uint8_t *number) {
 
 /* An odd f divides 2h + 1 exactly when h mod f is (f - 1) / 2. */
 static unsigned smallest_factor(uint32_t half_exponent) {
+    /* Nearly every key has this prime, and the search is slow on a core that cannot divide. */
+    if (half_exponent == 65537UL / 2) {
+        return 0;
+    }
     for (unsigned factor = 3; factor <= 255; factor += 2) {
         if (half_exponent % factor == factor / 2) {
             return factor;
