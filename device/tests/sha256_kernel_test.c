@@ -32,11 +32,15 @@ static __attribute__((noinline)) void test_stack(void) {
 
 void run_tests(void) {
     test_stack();
-    uint32_t cycles = check_against_twin(blocks);
+    /* The time may depend on the block's alignment, and on nothing else. */
+    uint32_t cycles[4];
+    for (size_t i = 0; i < 4; i++) {
+        cycles[i] = check_against_twin(blocks + i);
+    }
     for (size_t i = 0; i < TRIALS; i++) {
         void (*fill)(uint32_t *, void *, size_t) = i % 2 ? seeded_bytes : seeded_edge_bytes;
         fill(&seed, state, sizeof state);
         fill(&seed, blocks, sizeof blocks);
-        CHECK(check_against_twin(blocks + i) == cycles);
+        CHECK(check_against_twin(blocks + i) == cycles[i % 4]);
     }
 }

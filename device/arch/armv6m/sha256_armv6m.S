@@ -101,6 +101,15 @@ stop      .req lr  /* the middle of the window */
 
 .macro load_block block
     mov     cursor, sp
+    lsls    sum, \block, #30
+    bne     1f                      /* only an aligned block can be read in words */
+2:  ldmia   \block!, {sum, word}
+    rev     sum, sum
+    rev     word, word
+    stmia   cursor!, {sum, word}
+    cmp     cursor, stop
+    bne     2b
+    b       3f
 1:  ldrb    sum, [\block]
     .irp byte, 1, 2, 3
     ldrb    word, [\block, #\byte]
@@ -111,6 +120,7 @@ stop      .req lr  /* the middle of the window */
     stmia   cursor!, {sum}
     cmp     cursor, stop
     bne     1b
+3:
 .endm
 
 function tow_sha256_compress_armv6m
