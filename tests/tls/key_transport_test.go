@@ -96,6 +96,21 @@ func TestThePremasterSecretNeverReachesTheHelper(t *testing.T) {
 	}
 }
 
+// The helper sees a cube, which only fresh padding keeps secret.
+func TestEachPremasterSecretHasFreshPadding(t *testing.T) {
+	s, key := keyTransportServer(t, 196611)
+	var seen []byte
+	for range 2 {
+		harness.Expect(t, bearssl.run(t, s, "--rsa-key-transport"), 0)
+		for piece := range slices.Chunk(key.decrypted(t), 8) {
+			if bytes.Contains(seen, piece) {
+				t.Errorf("%x occurs twice in the padded secrets", piece)
+			}
+			seen = append(seen, piece...)
+		}
+	}
+}
+
 func TestASubstitutedCiphertextIsRefused(t *testing.T) {
 	s, key := keyTransportServer(t, 196611)
 	planted := slices.Concat([]byte{0, 2}, bytes.Repeat([]byte{7}, key.Size()-premasterSize-3),

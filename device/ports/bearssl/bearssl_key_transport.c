@@ -2,16 +2,30 @@
 #include "bearssl_internal.h"
 #include <string.h>
 
-static int draw(void *generator, uint8_t *out, size_t size) {
-    br_hmac_drbg_generate(generator, out, size);
+/* BearSSL has just drawn the padding, and to draw it again would cost some forty hashes. */
+typedef struct {
+    const uint8_t *next, *end;
+    br_hmac_drbg_context *generator;
+} padding_source;
+
+static int draw(void *context, uint8_t *out, size_t size) {
+    padding_source *source = context;
+    if (size > (size_t)(source->end - source->next)) {
+        br_hmac_drbg_generate(source->generator, out, size);
+    } else {
+        memcpy(out, source->next, size);
+        source->next += size;
+    }
     return 0;
 }
 
-/* `block` ends in the secret. libtow pads that afresh, since it trusts no other padding. */
+/* `block` is 00 02 <random bytes> 00 <the secret>. */
 static uint32_t encrypt(unsigned char *block, size_t size, const br_rsa_public_key *public_key) {
     tow_bearssl *port = (tow_bearssl *)PORT_OF(block, client.eng.pad);
     const tow_rsa_key key = rsa_key_of(public_key);
-    const tow_random random = {&port->client.eng.rng, draw};
+    padding_source source = {block + 2, block + size - TOW_TLS_PREMASTER_SIZE - 1,
+                             &port->client.eng.rng};
+    const tow_random random = {&source, draw};
     uint8_t premaster[TOW_TLS_PREMASTER_SIZE];
     memcpy(premaster, block + size - sizeof premaster, sizeof premaster);
     const tow_status status = tow_tls_encrypt(port->tls, block, size, &key, premaster, &random);

@@ -62,8 +62,11 @@ static tow_status pad_v15(uint8_t *out, size_t size, const tow_rsa_plaintext *pl
 
     /* The health check needs more bytes than the shortest filler has. */
     uint8_t sample[16];
-    tow_status status = tow_entropy_fill(sample, sizeof sample, plaintext->random);
-    tow_wipe(sample, sizeof sample);
+    tow_status status = TOW_OK;
+    if (filler_size < sizeof sample) {
+        status = tow_entropy_fill(sample, sizeof sample, plaintext->random);
+        tow_wipe(sample, sizeof sample);
+    }
     if (status == TOW_OK) {
         status = tow_entropy_fill(filler, filler_size, plaintext->random);
     }
