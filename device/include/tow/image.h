@@ -60,7 +60,7 @@ typedef struct tow_image {
     tow_task *check;
     uint32_t at, end, payload_end, signed_end, signature_at, security_counter;
     uint16_t signature_type, signature_size, value_left;
-    uint8_t has_digest;
+    uint8_t has_digest, has_counter;
     uint8_t header[32], digest[32];
 } tow_image;
 

@@ -46,9 +46,11 @@ static tow_status hash_protected_tlv(tow_image *image) {
         image->value_left = tow_image_load16(word + 2);
         return status;
     }
-    if (tow_image_load16(word + 2) != sizeof word) {
+    /* With two, this and a bootloader could each believe another. */
+    if (image->has_counter || tow_image_load16(word + 2) != sizeof word) {
         return TOW_ERR_IMAGE_FORMAT;
     }
+    image->has_counter = 1;
     status = hash_next(image, word, sizeof word);
     image->security_counter = tow_load32_le(word);
     return status;
@@ -80,6 +82,7 @@ tow_status tow_image_check_digest(tow_image *image) {
     hash->update(hash->context, image->header, sizeof image->header);
     image->at = sizeof image->header;
     image->value_left = 0;
+    image->has_counter = 0;
     image->security_counter = 0;
     image->stage = hash_payload;
     return TOW_PENDING;

@@ -156,6 +156,7 @@ static void signed_nonsense_is_refused(void) {
     CHECK(verify_with_word(flash, PROTECTED_AT, 0x00106908) == TOW_ERR_IMAGE_FORMAT);
     CHECK(verify_with_word(flash, PROTECTED_AT + 4, 0x000D00A0) == TOW_ERR_IMAGE_FORMAT);
     CHECK(verify_with_word(flash, PROTECTED_AT + 12, 0x00000050) == TOW_ERR_IMAGE_FORMAT);
+    CHECK(verify_with_word(flash, PROTECTED_AT + 4, 0x00040050) == TOW_ERR_IMAGE_FORMAT);
     flash.bytes[8] = 31; /* a header that overlaps its payload */
     CHECK(verify_with_word(flash, 12, PROTECTED_AT - 31) == TOW_ERR_IMAGE_FORMAT);
 }
