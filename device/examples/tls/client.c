@@ -4,7 +4,6 @@
 
 #include "cli/helper_options.h"
 #include "cli/report.h"
-#include "command_line.h"
 #include "formats/armour.h"
 #include "formats/prime_file.h"
 #include "system/files.h"
@@ -141,17 +140,6 @@ static const char *name_option(const arguments *args) {
     return name;
 }
 
-static int version_option(const arguments *args) {
-    const char *text = option_text(args, "tls");
-    if (text == NULL) {
-        return 0;
-    }
-    if (strcmp(text, "1.2") != 0 && strcmp(text, "1.3") != 0) {
-        fail("--tls takes 1.2 or 1.3, not '%s'", text);
-    }
-    return 10 + text[2] - '0';
-}
-
 static void fetch_page(const char *name) {
     char request[MAX_NAME_SIZE + 64];
     const int size = snprintf(request, sizeof request, "GET / HTTP/1.0\r\nHost: %s\r\n\r\n", name);
@@ -168,23 +156,21 @@ static void fetch_page(const char *name) {
     }
 }
 
-int main(int argc, char **argv) {
+static int run(const arguments *args) {
     static helper_list helpers;
-    arguments args;
-    const char *server = read_command_line(&args, argc, argv);
     connection to = {
-        .name = name_option(&args),
-        .roots_path = option_text(&args, "ca"),
-        .version = version_option(&args),
-        .key_transport = option_given(&args, "rsa-key-transport"),
-        .tls = option_given(&args, "stock") ? NULL : set_up_libtow(&args, &helpers),
+        .name = name_option(args),
+        .roots_path = option_text(args, "ca"),
+        .version = option_given(args, "tls") ? 12 + option_choice(args, "tls", 0) : 0,
+        .key_transport = option_given(args, "rsa-key-transport"),
+        .tls = option_given(args, "stock") ? NULL : set_up_libtow(args, &helpers),
     };
     to.roots = read_roots(to.roots_path);
     stack_set_up(&to);
 
     signal(SIGPIPE, SIG_IGN);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    const int stream = connect_to(server);
+    const int stream = connect_to(option_text(args, "server"));
     const char *problem = stream < 0 ? "no connection" : stack_handshake(stream);
     helper_list_report(&helpers);
     if (problem == NULL) {
@@ -195,4 +181,33 @@ int main(int argc, char **argv) {
     }
     stack_close();
     return problem == NULL ? EXIT_DONE : EXIT_REFUSED;
+}
+
+static const option options[] = {
+    {"server", "HOST:PORT", OPERAND, "the server"},
+    {"name", "NAME", REQUIRED, "the name that the server's certificate must have"},
+    {"ca", "FILE", REQUIRED, "the roots to trust, in PEM"},
+    HELPER_OPTION,
+    {"timeout", "SECONDS", OPTIONAL, "how long all helpers together may take (default 5)"},
+    {"hints", "FILE", OPTIONAL, "stored hints, from `towrope tls-hints`"},
+    PRIME_OPTION,
+    {"propagate", NULL, OPTIONAL, "allow the modes that prove the message, not the signature"},
+    {"no-slopes", NULL, OPTIONAL, "ask for short ECDSA hints, as on a slow link"},
+    {"rsa-key-transport", NULL, OPTIONAL, "BearSSL only: use it, without forward secrecy"},
+    {"tls", "1.2|1.3", OPTIONAL, "this version alone"},
+    {"stock", NULL, OPTIONAL, "leave signatures to the stack, for comparison"},
+    {0},
+};
+
+int main(int argc, char **argv) {
+    static const command client = {
+        NULL,
+        "Fetch a page over TLS, and say which mode checked each signature",
+        "Exit status: 0 verified, 1 not verified, 2 bad usage or input.",
+        options,
+        run,
+    };
+    const char *slash = strrchr(argv[0], '/');
+    program_name = slash != NULL ? slash + 1 : argv[0];
+    return command_run(&client, argc - 1, argv + 1);
 }

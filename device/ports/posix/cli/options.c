@@ -10,8 +10,18 @@
 
 enum { HELP_COLUMN = 24 };
 
+/* What the user types to run the command. */
+static const char *invocation(const command *cmd) {
+    static char words[128];
+    if (cmd->name == NULL) {
+        return program_name;
+    }
+    (void)snprintf(words, sizeof words, "%s %s", program_name, cmd->name);
+    return words;
+}
+
 static void print_help(const command *cmd) {
-    printf("Usage: tow-device %s", cmd->name);
+    printf("Usage: %s", invocation(cmd));
     for (const option *o = cmd->options; o->name != NULL; o++) {
         if (o->use == REQUIRED) {
             printf(" --%s %s", o->name, strchr(o->value, '|') != NULL ? "..." : o->value);
@@ -42,8 +52,8 @@ static const option *find_option(const command *cmd, const char *word) {
             return o;
         }
     }
-    fail("%s '%s'; see `tow-device %s --help`",
-         word[0] == '-' ? "unknown option" : "unexpected argument", word, cmd->name);
+    fail("%s '%s'; see `%s --help`", word[0] == '-' ? "unknown option" : "unexpected argument",
+         word, invocation(cmd));
 }
 
 /* The position of `value` in "a|b|c", or -1. */
@@ -114,14 +124,14 @@ int command_run(const command *cmd, int count, char **words) {
             return EXIT_DONE;
         }
     }
+    const char *subject = cmd->name != NULL ? cmd->name : "this command";
     const option *operand = missing_operand(&args, cmd);
     if (operand != NULL) {
-        fail("%s needs %s; see `tow-device %s --help`", cmd->name, operand->value, cmd->name);
+        fail("%s needs %s; see `%s --help`", subject, operand->value, invocation(cmd));
     }
     for (const option *o = cmd->options; o->name != NULL; o++) {
         if (o->use == REQUIRED && !option_given(&args, o->name)) {
-            fail("%s needs --%s %s; see `tow-device %s --help`", cmd->name, o->name, o->value,
-                 cmd->name);
+            fail("%s needs --%s %s; see `%s --help`", subject, o->name, o->value, invocation(cmd));
         }
     }
     return cmd->run(&args);

@@ -26,7 +26,7 @@ typedef struct {
 } arguments;
 
 typedef struct {
-    const char *name;
+    const char *name; /* NULL if the program is its only command */
     const char *summary;
     const char *details;
     const option *options; /* ends with a NULL name */

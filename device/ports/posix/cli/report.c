@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+const char *program_name = "tow-device";
+
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list values) {
     char line[4096];
     (void)vsnprintf(line, sizeof line, format, values);
@@ -13,7 +15,7 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
             *c = '?';
         }
     }
-    (void)fprintf(stderr, "tow-device: %s\n", line);
+    (void)fprintf(stderr, "%s: %s\n", program_name, line);
 }
 
 void notice(const char *format, ...) {

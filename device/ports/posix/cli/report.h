@@ -6,6 +6,9 @@
 
 enum { EXIT_DONE = 0, EXIT_REFUSED = 1, EXIT_BAD_INPUT = 2 };
 
+/* What messages call the program: "tow-device", unless `main` sets another. */
+extern const char *program_name;
+
 /* One line on standard error. Control characters, from a file's name or a helper, are masked. */
 __attribute__((format(printf, 1, 2))) void notice(const char *format, ...);
 
