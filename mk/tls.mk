@@ -16,7 +16,7 @@ $(BUILD)/tow-tls-$1: $2 $(TLS_SOURCES:%.c=$(BUILD)/host/%.o) $(BUILD)/libtow.a $
 $(CHECKED)/tow-tls-$1: $2 $(TLS_SOURCES:%.c=$(CHECKED)/%.o) $(CHECKED)/tests/tls/driver/probes.o \
 		$(CHECKED)/libtow.a $$(TLS_HEADERS_$1) $5
 	@$(CC) $(TOW_CFLAGS) $(TLS_INCLUDES) $3 $(SANITIZE) $2 $$(filter %.o %/libtow.a,$$^) $4 \
-		-Wl,--wrap=time,--wrap=tow_p256_ecdh_start -o $$@
+		-Wl,--wrap=time,--wrap=tow_p256_ecdh_start,--wrap=wolfSSL_new -o $$@
 $(foreach source,$2,$(eval TIDY_FLAGS_$(source) := $3))
 $(patsubst %.c,$(LINTED)/%.passed,$2): | $5
 endef
@@ -57,6 +57,9 @@ $(eval $(call tls_client,bearssl,device/examples/tls/with_bearssl.c \
 	$(wildcard device/ports/bearssl/*.c),,-l:libbearssl.a))
 $(eval $(call tls_client,wolfssl,device/examples/tls/with_wolfssl.c \
 	device/ports/wolfssl/wolfssl_device.c,-std=c11,-l:libwolfssl.a -lm -lpthread))
+$(CHECKED)/tow-tls-wolfssl: $(CHECKED)/tests/tls/driver/client_certificate.o
+$(CHECKED)/tests/tls/driver/client_certificate.o: TOW_CFLAGS += $(TLS_INCLUDES) -std=c11
+TIDY_FLAGS_tests/tls/driver/client_certificate.c := $(TLS_INCLUDES) -std=c11
 
 .PHONY: tls
 tls:

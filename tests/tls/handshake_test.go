@@ -2,7 +2,9 @@ package tls_test
 
 import (
 	"bytes"
+	"crypto"
 	"crypto/elliptic"
+	"crypto/rsa"
 	"crypto/tls"
 	"slices"
 	"strings"
@@ -54,6 +56,22 @@ func TestEverySignatureReachesTheHelper(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// wolfSSL verifies its own signature to catch a fault, and a faulty one would give its key away.
+func TestTheClientsOwnSignatureStaysOnTheDevice(t *testing.T) {
+	own := newChain(t, []crypto.Signer{rsaKey(t, 2560, 196611)}, 0)
+	t.Setenv("TOW_TEST_CERTIFICATE", certificateFile(t, own.der[0]))
+	t.Setenv("TOW_TEST_KEY", own.keyFile(t))
+	f := families(t)[2]
+	s := goServer(t, f.chain, func(config *tls.Config) { config.ClientAuth = tls.RequireAnyClientCert })
+	wire := newTap(t, harness.Gateway(t).CoAP)
+	wolfssl := client{"wolfssl", "1.3"}
+	wolfssl.expectPage(t, wolfssl.run(t, s, "--helper", wire.address), f.reports...)
+	key, isRSA := own.keys[0].Public().(*rsa.PublicKey)
+	if !isRSA || bytes.Contains(wire.seen(), key.N.Bytes()[:16]) {
+		t.Error("the helper was asked about the client's own key")
 	}
 }
 

@@ -4,7 +4,7 @@
  *
  * Its callback for RSA is the bare operation, without the digest. So libtow proves the
  * exponentiation in `witness` mode, or does it unaided, and wolfSSL checks the padding.
- * Encryption and private RSA keys are left to wolfSSL, and never reach a helper.
+ * Encryption, and signing or verifying with a private key, stay with wolfSSL and reach no helper.
  */
 #ifndef TOW_WOLFSSL_H
 #define TOW_WOLFSSL_H
@@ -22,6 +22,7 @@ extern "C" {
 /*
  * Sends the signatures and the P-256 key exchange of the connections that `context` makes from now
  * on through `tls`. `device_id` is any that is not in use; wc_CryptoCb_UnRegisterDevice frees it.
+ * Those connections share one workspace, so let one thread at a time shake hands.
  */
 tow_status tow_wolfssl_attach(WOLFSSL_CTX *context, tow_tls *tls, int device_id);
 

@@ -16,8 +16,11 @@ static int decline(const tow_tls *tls, tow_tls_operation operation) {
 
 #ifndef NO_RSA
 static int open_rsa(tow_tls *tls, const wc_CryptoInfo *info) {
-    /* Every other type has a secret for its input or its key. */
-    if (info->pk.rsa.type != RSA_PUBLIC_DECRYPT) {
+    /*
+     * Every other type has a secret for its input or its key. And with a private key, wolfSSL is
+     * checking its own signature for a fault, from which a helper could factor the modulus.
+     */
+    if (info->pk.rsa.type != RSA_PUBLIC_DECRYPT || info->pk.rsa.key->type == RSA_PRIVATE) {
         return CRYPTOCB_UNAVAILABLE;
     }
     uint8_t n[TOW_RSA_MAX_SIZE], e[5];
@@ -43,6 +46,10 @@ static int curve_of(const ecc_key *key) {
 }
 
 static int verify_ecdsa(tow_tls *tls, const wc_CryptoInfo *info) {
+    /* As in RSA, the client's own signatures stay on the device. */
+    if (info->pk.eccverify.key->type != ECC_PUBLICKEY) {
+        return CRYPTOCB_UNAVAILABLE;
+    }
     const int curve = curve_of(info->pk.eccverify.key);
     uint8_t point[1 + 2 * 48];
     word32 point_size = sizeof point;
