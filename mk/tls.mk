@@ -67,6 +67,16 @@ tls:
 	@$(TLS_NOTICE)
 	+@$(MAKE) --no-print-directory $(BUILD)/towrope $(TLS_CLIENTS:%=$(BUILD)/%)
 
+TIDY_FLAGS_tests/tls/driver/bearssl_port_test.c := $(TLS_INCLUDES)
+$(CHECKED)/bearssl-port-test: tests/tls/driver/bearssl_port_test.c $(wildcard device/ports/bearssl/*) \
+		$(addprefix $(CHECKED)/device/tests/support/,seeded.o host_main.o) $(CHECKED)/libtow.a
+	@$(CC) $(TOW_CFLAGS) $(TLS_INCLUDES) -Idevice/tests $(SANITIZE) $(filter-out %.h,$^) -l:libbearssl.a -o $@
+
+TESTS += test-bearssl-port
+.PHONY: test-bearssl-port
+test-bearssl-port: $(CHECKED)/bearssl-port-test
+	@printf 'bearssl_port_test: ' && $<
+
 test-go: $(TLS_CLIENTS:%=$(CHECKED)/%)
 
 -include $(wildcard $(BUILD)/host/device/examples/tls/*.d)

@@ -73,7 +73,6 @@ static void trust_root(void) {
 /* One suite, one hash, and the code that BearSSL has for cores without a long multiplication. */
 static void set_up_client(void) {
     static uint8_t records[BR_SSL_BUFSIZE_MONO];
-    static const uint8_t fixed_entropy[32] = {1};
     const uint16_t suite = tow_load16_be(settings.suite);
     br_ssl_engine_context *engine = &port.client.eng;
     br_ssl_client_zero(&port.client);
@@ -90,7 +89,6 @@ static void set_up_client(void) {
     br_ssl_engine_set_ghash(engine, br_ghash_ctmul32);
     br_ssl_engine_set_x509(engine, &port.x509.vtable);
     br_ssl_engine_set_buffer(engine, records, sizeof records, 0);
-    br_ssl_engine_inject_entropy(engine, fixed_entropy, sizeof fixed_entropy);
     trust_root();
 }
 
@@ -148,6 +146,7 @@ static void attach_libtow(void) {
                     .report = note_report};
     tow_bearssl_attach(&port, &tls);
     tow_bearssl_use_ecdh(&port);
+    tow_bearssl_use_sha256(&port);
     tow_bearssl_use_key_transport(&port);
     tow_tls_begin(&tls);
 }
@@ -170,12 +169,14 @@ static int move_records(br_ssl_engine_context *engine) {
 }
 
 int handshake_run(void) {
+    static const uint8_t fixed_entropy[32] = {1};
     br_ssl_engine_context *engine = &port.client.eng;
     set_up_client();
     if (settings.variant != STOCK) {
         attach_libtow();
     }
     mark_key_exchange();
+    br_ssl_engine_inject_entropy(engine, fixed_entropy, sizeof fixed_entropy);
     int is_going = br_ssl_client_reset(&port.client, "server.example", 0);
     while (is_going && (br_ssl_engine_current_state(engine) & BR_SSL_SENDAPP) == 0) {
         is_going = move_records(engine);

@@ -86,6 +86,7 @@ void stack_set_up(const connection *to) {
     if (to->tls != NULL) {
         tow_bearssl_attach(&port, to->tls);
         tow_bearssl_use_ecdh(&port);
+        tow_bearssl_use_sha256(&port);
         if (to->key_transport) {
             tow_bearssl_use_key_transport(&port);
         }

@@ -3,7 +3,7 @@
  *
  * BearSSL's hooks take no context, but each is handed a buffer that lies inside the client or its
  * X.509 engine. So both live in a tow_bearssl, which the hooks find from there: there are no
- * globals, and connections are independent. Do not lend the hooks to any other context.
+ * globals. Do not lend the hooks to any other context, nor share a tow_tls between threads.
  */
 #ifndef TOW_BEARSSL_H
 #define TOW_BEARSSL_H
@@ -31,11 +31,14 @@ typedef struct {
  * What they were set up with does whatever libtow cannot.
  */
 
-/* Sends every signature through libtow. It comes before the other two. */
+/* Sends every signature through libtow. It comes before the others. */
 void tow_bearssl_attach(tow_bearssl *port, tow_tls *tls);
 
 /* Uses libtow's P-256 for the key exchange. Other curves go to br_ec_get_default(). */
 void tow_bearssl_use_ecdh(tow_bearssl *port);
+
+/* Uses libtow's SHA-256. Call it before injecting entropy, so that the generator does too. */
+void tow_bearssl_use_sha256(tow_bearssl *port);
 
 /* Lets helpers complete the ciphertext in RSA key transport, which has no forward secrecy. */
 void tow_bearssl_use_key_transport(tow_bearssl *port);
