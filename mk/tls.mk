@@ -1,7 +1,7 @@
 # The example TLS clients, and their sanitized twins for the tests.
-TLS_SOURCES := device/examples/tls/client.c device/examples/tls/command_line.c \
-	$(addprefix device/ports/posix/,cli/options.c cli/helper_options.c formats/armour.c \
-	formats/prime_file.c system/files.c system/system_random.c system/udp_socket.c)
+TLS_SOURCES := device/examples/tls/client.c \
+	$(addprefix device/ports/posix/,cli/options.c cli/report.c cli/helper_options.c \
+	formats/armour.c formats/prime_file.c system/files.c system/system_random.c system/udp_socket.c)
 TLS_INCLUDES := -Idevice/ports -Idevice/ports/posix
 TIDY_FLAGS_device/examples/tls/ := $(TLS_INCLUDES)
 $(BUILD)/host/device/examples/tls/%.o $(CHECKED)/device/examples/tls/%.o: \
@@ -16,7 +16,7 @@ $(BUILD)/tow-tls-$1: $2 $(TLS_SOURCES:%.c=$(BUILD)/host/%.o) $(BUILD)/libtow.a $
 $(CHECKED)/tow-tls-$1: $2 $(TLS_SOURCES:%.c=$(CHECKED)/%.o) $(CHECKED)/tests/tls/driver/probes.o \
 		$(CHECKED)/libtow.a $$(TLS_HEADERS_$1) $5
 	@$(CC) $(TOW_CFLAGS) $(TLS_INCLUDES) $3 $(SANITIZE) $2 $$(filter %.o %/libtow.a,$$^) $4 \
-		-Wl,--wrap=time,--wrap=tow_p256_ecdh_start -o $$@
+		-Wl,--wrap=time,--wrap=tow_p256_ecdh_start,--wrap=wolfSSL_new -o $$@
 $(foreach source,$2,$(eval TIDY_FLAGS_$(source) := $3))
 $(patsubst %.c,$(LINTED)/%.passed,$2): | $5
 endef
@@ -57,12 +57,25 @@ $(eval $(call tls_client,bearssl,device/examples/tls/with_bearssl.c \
 	$(wildcard device/ports/bearssl/*.c),,-l:libbearssl.a))
 $(eval $(call tls_client,wolfssl,device/examples/tls/with_wolfssl.c \
 	device/ports/wolfssl/wolfssl_device.c,-std=c11,-l:libwolfssl.a -lm -lpthread))
+$(CHECKED)/tow-tls-wolfssl: $(CHECKED)/tests/tls/driver/client_certificate.o
+$(CHECKED)/tests/tls/driver/client_certificate.o: TOW_CFLAGS += $(TLS_INCLUDES) -std=c11
+TIDY_FLAGS_tests/tls/driver/client_certificate.c := $(TLS_INCLUDES) -std=c11
 
 .PHONY: tls
 tls:
 	@scripts/install-packages.sh scripts/packages/tls.txt
 	@$(TLS_NOTICE)
 	+@$(MAKE) --no-print-directory $(BUILD)/towrope $(TLS_CLIENTS:%=$(BUILD)/%)
+
+TIDY_FLAGS_tests/tls/driver/bearssl_port_test.c := $(TLS_INCLUDES)
+$(CHECKED)/bearssl-port-test: tests/tls/driver/bearssl_port_test.c $(wildcard device/ports/bearssl/*) \
+		$(addprefix $(CHECKED)/device/tests/support/,seeded.o host_main.o) $(CHECKED)/libtow.a
+	@$(CC) $(TOW_CFLAGS) $(TLS_INCLUDES) -Idevice/tests $(SANITIZE) $(filter-out %.h,$^) -l:libbearssl.a -o $@
+
+TESTS += test-bearssl-port
+.PHONY: test-bearssl-port
+test-bearssl-port: $(CHECKED)/bearssl-port-test
+	@printf 'bearssl_port_test: ' && $<
 
 test-go: $(TLS_CLIENTS:%=$(CHECKED)/%)
 
