@@ -29,7 +29,7 @@ type run struct {
 
 var runs = []run{{schemeECDSA, 10_000, 100_000}, {schemeSEMECS, 10_000, 100_000}, {schemeECDSA, 100_000, 1_000_000}}
 
-type figures struct {
+type measured struct {
 	perSecond  float64
 	cpu, wait  time.Duration
 	peakBytes  int
@@ -85,7 +85,7 @@ func measureRuns(program, parent string, count int) (*table, error) {
 	return t, nil
 }
 
-func (r run) measure(program, parent string, count int) (f figures, err error) {
+func (r run) measure(program, parent string, count int) (f measured, err error) {
 	dir, err := os.MkdirTemp(parent, "bench-broker")
 	if err != nil {
 		return f, err

@@ -12,6 +12,8 @@ import (
 	"github.com/prometheus/procfs"
 
 	"towrope/internal/store"
+
+	"towrope/bench/figures"
 )
 
 const (
@@ -154,8 +156,8 @@ func overloadTable(steps []step) *table {
 			// A sender that fell behind has not put the target to the test.
 			keptUp := s.offered >= 0.95*targetLoad*peakRate(steps[:i])
 			t.Targets = append(t.Targets,
-				outcome{of, fmt.Sprintf("at least %d%% of the peak", targetPercent), fmt.Sprint(percent, "%"), keptUp && percent >= targetPercent},
-				outcome{of, "at most " + grouped(targetMegabytes) + " MB", grouped(memory), memory <= targetMegabytes})
+				figures.Judge(of, fmt.Sprintf("at least %d%% of the peak", targetPercent), fmt.Sprint(percent, "%"), keptUp && percent >= targetPercent),
+				figures.Judge(of, "at most "+grouped(targetMegabytes)+" MB", grouped(memory), memory <= targetMegabytes))
 		}
 	}
 	return t

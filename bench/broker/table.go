@@ -3,6 +3,8 @@ package main
 import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"towrope/bench/figures"
 )
 
 const (
@@ -13,16 +15,9 @@ const (
 
 // table is a section for bench/report.
 type table struct {
-	Title   string     `json:"title"`
-	Rows    [][]string `json:"rows"`
-	Targets []outcome  `json:"targets"`
-}
-
-type outcome struct {
-	Of       string `json:"of"`
-	Target   string `json:"target"`
-	Measured string `json:"measured"`
-	Met      bool   `json:"met"`
+	Title   string            `json:"title"`
+	Rows    [][]string        `json:"rows"`
+	Targets []figures.Outcome `json:"targets"`
 }
 
 func newTable() *table {
@@ -31,7 +26,7 @@ func newTable() *table {
 	}}}
 }
 
-func (t *table) add(r run, f figures) {
+func (t *table) add(r run, f measured) {
 	rate, memory := int(f.perSecond), megabytes(f.peakBytes)
 	row := []string{r.scheme}
 	for _, number := range []int{
@@ -42,8 +37,8 @@ func (t *table) add(r run, f figures) {
 	t.Rows = append(t.Rows, row)
 	if of := "Gateway: " + r.scheme + " readings, timed"; r.devices == targetDevices {
 		t.Targets = append(t.Targets,
-			outcome{of, "at least " + grouped(targetPerSecond) + " a second", grouped(rate), rate >= targetPerSecond},
-			outcome{of, "at most " + grouped(targetMegabytes) + " MB", grouped(memory), memory <= targetMegabytes})
+			figures.Judge(of, "at least "+grouped(targetPerSecond)+" a second", grouped(rate), rate >= targetPerSecond),
+			figures.Judge(of, "at most "+grouped(targetMegabytes)+" MB", grouped(memory), memory <= targetMegabytes))
 	}
 }
 

@@ -9,16 +9,18 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+
+	"towrope/bench/figures"
 )
 
 const formatVersion = 1
 
 type report struct {
-	Version  int             `json:"version"`
-	Cases    []*result       `json:"simulated_cases"`
-	Targets  []outcome       `json:"targets"`
-	Sections []section       `json:"sections,omitempty"`
-	Gateway  json.RawMessage `json:"gateway,omitempty"`
+	Version  int               `json:"version"`
+	Cases    []*result         `json:"simulated_cases"`
+	Targets  []figures.Outcome `json:"targets"`
+	Sections []section         `json:"sections,omitempty"`
+	Gateway  json.RawMessage   `json:"gateway,omitempty"`
 }
 
 func readJSON(path string, value any) error {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"towrope/bench/figures"
 )
 
 func sample() *report {
@@ -27,11 +29,11 @@ func TestTargetsAreJudgedAgainstTheFastestPeer(t *testing.T) {
 			{Core: "c", Case: "ours-bare", Speedup: 8},
 		},
 	})
-	want := []outcome{
-		{"ours on c", "at least 8x", "7.99x", false},
-		{"ours on c", "at most 1,000 cycles", "1,000", true},
-		{"ours on c", "at most 768 B of RAM", "769", false},
-		{"ours-bare on c", "at least 8x", "9.99x", true},
+	want := []figures.Outcome{
+		figures.Judge("ours on c", "at least 8x", "7.99x", false),
+		figures.Judge("ours on c", "at most 1,000 cycles", "1,000", true),
+		figures.Judge("ours on c", "at most 768 B of RAM", "769", false),
+		figures.Judge("ours-bare on c", "at least 8x", "9.99x", true),
 	}
 	if err != nil || !slices.Equal(r.Targets, want) {
 		t.Errorf("got %v, %v; want %v", r.Targets, err, want)

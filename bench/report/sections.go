@@ -1,6 +1,10 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+
+	"towrope/bench/figures"
+)
 
 // A section is a table that another program measured, with a name in each row's first column.
 type section struct {
@@ -12,7 +16,7 @@ type section struct {
 func (r *report) addSection(file string) error {
 	var read struct {
 		section
-		Targets []outcome `json:"targets"`
+		Targets []figures.Outcome `json:"targets"`
 	}
 	if err := readJSON(file, &read); err != nil {
 		return err

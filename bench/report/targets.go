@@ -37,13 +37,6 @@ type target struct {
 	Flash   uint64  `json:"flash"`
 }
 
-type outcome struct {
-	Of       string `json:"of"`
-	Target   string `json:"target"`
-	Measured string `json:"measured"`
-	Met      bool   `json:"met"`
-}
-
 func (r *report) apply(s subject) error {
 	for _, p := range s.Parts {
 		if err := r.addPart(p); err != nil {
@@ -129,12 +122,12 @@ func (r *report) judge(t target) error {
 	of := t.Case + " on " + t.Core
 	if t.Speedup != 0 {
 		wanted := fmt.Sprintf("at least %gx", t.Speedup)
-		r.Targets = append(r.Targets, outcome{of, wanted, figures.Times(c.Speedup), c.Speedup >= t.Speedup})
+		r.Targets = append(r.Targets, figures.Judge(of, wanted, figures.Times(c.Speedup), c.Speedup >= t.Speedup))
 	}
 	atMost := func(limit, measured uint64, unit string) {
 		if limit != 0 {
 			wanted := "at most " + figures.Grouped(limit) + " " + unit
-			r.Targets = append(r.Targets, outcome{of, wanted, figures.Grouped(measured), measured <= limit})
+			r.Targets = append(r.Targets, figures.Judge(of, wanted, figures.Grouped(measured), measured <= limit))
 		}
 	}
 	atMost(t.Cycles, c.Cycles, "cycles")
@@ -163,13 +156,13 @@ func (r *report) addGateway(file string) error {
 	if err != nil || witness.Target == 0 || serving.Target == 0 {
 		return fmt.Errorf("%s lacks the gateway's figures; run make bench-gateway", file)
 	}
-	r.Targets = append(r.Targets, outcome{
+	r.Targets = append(r.Targets, figures.Judge(
 		"Gateway: a witness, timed", fmt.Sprintf("at most %gx Go's verification", witness.Target),
 		fmt.Sprintf("%.2fx", witness.Ratio), witness.Ratio <= witness.Target,
-	}, outcome{
-		"Gateway: hints over CoAP, timed", "at least " + figures.Grouped(serving.Target) + " a second",
+	), figures.Judge(
+		"Gateway: hints over CoAP, timed", "at least "+figures.Grouped(serving.Target)+" a second",
 		figures.Grouped(uint64(serving.Rate)), uint64(serving.Rate) >= serving.Target,
-	})
+	))
 	r.judgeChains()
 	return nil
 }

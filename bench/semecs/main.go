@@ -22,22 +22,17 @@ import (
 
 	"towrope/bench/eta"
 	"towrope/semecs"
+
+	"towrope/bench/figures"
 )
 
 const count, keygenRounds, rounds, batchSize = 1 << 17, 5, 21, 300
 
-type outcome struct {
-	Of       string `json:"of"`
-	Target   string `json:"target"`
-	Measured string `json:"measured"`
-	Met      bool   `json:"met"`
-}
-
 // A section is what bench/report takes with -section.
 type section struct {
-	Title   string     `json:"title"`
-	Rows    [][]string `json:"rows"`
-	Targets []outcome  `json:"targets"`
+	Title   string            `json:"title"`
+	Rows    [][]string        `json:"rows"`
+	Targets []figures.Outcome `json:"targets"`
 }
 
 func (s *section) row(name, format string, values ...any) {
@@ -45,7 +40,7 @@ func (s *section) row(name, format string, values ...any) {
 }
 
 func (s *section) atMost(of, format string, limit, measured float64) {
-	s.Targets = append(s.Targets, outcome{of, fmt.Sprintf("at most %g%s", limit, format), fmt.Sprintf("%.2f", measured), measured <= limit})
+	s.Targets = append(s.Targets, figures.Judge(of, fmt.Sprintf("at most %g%s", limit, format), fmt.Sprintf("%.2f", measured), measured <= limit))
 }
 
 func must[T any](value T, err error) T {

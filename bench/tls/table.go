@@ -19,24 +19,17 @@ type comparison struct {
 	runs [assisted + 1]run
 }
 
-type outcome struct {
-	Of       string `json:"of"`
-	Target   string `json:"target"`
-	Measured string `json:"measured"`
-	Met      bool   `json:"met"`
-}
-
 // A section is a table with its targets, as bench/report reads it.
 type section struct {
-	Title   string     `json:"title"`
-	Rows    [][]string `json:"rows"`
-	Targets []outcome  `json:"targets"`
+	Title   string            `json:"title"`
+	Rows    [][]string        `json:"rows"`
+	Targets []figures.Outcome `json:"targets"`
 }
 
 func ratio(slow, fast uint64) float64 { return float64(slow) / float64(fast) }
 
 func (s *section) atLeast(of string, target, measured float64) {
-	s.Targets = append(s.Targets, outcome{"TLS, " + of, fmt.Sprintf("at least %gx", target), figures.Times(measured), measured >= target})
+	s.Targets = append(s.Targets, figures.Judge("TLS, "+of, fmt.Sprintf("at least %gx", target), figures.Times(measured), measured >= target))
 }
 
 func (s *section) addRows(c, ecdsa comparison) {
