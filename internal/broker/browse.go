@@ -24,10 +24,7 @@ func (b *Broker) Newest(d *store.Device, below uint64, limit int) ([]*reading.Re
 // Signatures says how many messages a device's current key can sign, and how many of them are left.
 // Both are 0 unless the gateway knows it to be a SEMECS key.
 func (b *Broker) Signatures(d *store.Device) (total, left int, err error) {
-	data := d.Key
-	if d.Generation() > 0 {
-		data = d.EndorsedKey
-	}
+	data := d.CurrentKey()
 	if data == nil {
 		data, err = b.ownTableKey(d.Identity)
 	}
@@ -42,8 +39,8 @@ func (b *Broker) Signatures(d *store.Device) (total, left int, err error) {
 	if !ok {
 		return 0, 0, nil
 	}
-	total = max(0, public.Count()-semecs.KeptIndexes)
-	return total, max(0, total-int(uint32(d.Next))), nil
+	total, left = d.Signatures(public)
+	return total, left, nil
 }
 
 // ownTableKey returns nil unless the identity is that of a SEMECS key whose table is in the store.

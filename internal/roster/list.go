@@ -29,19 +29,14 @@ type listing struct {
 // A key is low once no more than one in this many of its messages is left.
 const lowShare = 5
 
-// keyLeft goes by the last message accepted, so the device may have fewer. It is nil without a SEMECS key.
-func keyLeft(d store.Device) (left *int, low bool) {
-	current := d.Key
-	if d.Generation() > 0 {
-		current = d.EndorsedKey
-	}
-	key, err := semecs.ParsePublicKey(current)
+// keyLeft is nil without a SEMECS key.
+func keyLeft(d store.Device) (*int, bool) {
+	key, err := semecs.ParsePublicKey(d.CurrentKey())
 	if err != nil {
 		return nil, false
 	}
-	total := key.Count() - semecs.KeptIndexes
-	left = new(max(total-int(uint32(d.Next)), 0))
-	return left, *left <= total/lowShare
+	total, left := d.Signatures(key)
+	return &left, left <= total/lowShare
 }
 
 func (l listing) leftText() string {

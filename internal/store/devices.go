@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"towrope/reading"
+	"towrope/semecs"
 )
 
 // Origin says how an identity came to be enrolled.
@@ -34,6 +35,21 @@ type Device struct {
 
 // Generation is that of the key that signs for the device now.
 func (d *Device) Generation() uint32 { return uint32(d.Next >> 32) }
+
+// CurrentKey is the key of the device's generation, or nil if it has yet to show one.
+func (d *Device) CurrentKey() []byte {
+	if d.Generation() > 0 {
+		return d.EndorsedKey
+	}
+	return d.Key
+}
+
+// Signatures says how many messages the device's current SEMECS key can sign, and how many of them are
+// left. It goes by the last message accepted, so the device may have fewer.
+func (d *Device) Signatures(key *semecs.PublicKey) (total, left int) {
+	total = key.Count() - semecs.KeptIndexes
+	return total, max(total-int(uint32(d.Next)), 0)
+}
 
 const (
 	deviceColumns = `d.id, d.identity, d.own_key, d.extra, d.endorsed_key, s.next, s.digest, s.registered, s.revoked, s.leaked`
