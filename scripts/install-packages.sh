@@ -39,6 +39,7 @@ for package in $missing; do
     case $package in
     postgresql) $sudo systemctl disable --now --quiet postgresql ;;
     bind9) $sudo systemctl disable --now --quiet named ;;
+    nginx-light) $sudo systemctl disable --now --quiet nginx ;;
     mosquitto | unbound | knot) $sudo systemctl disable --now --quiet "$package" ;;
     esac
 done
