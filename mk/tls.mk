@@ -1,7 +1,8 @@
 # The example TLS clients, and their sanitized twins for the tests.
 TLS_SOURCES := device/examples/tls/client.c \
 	$(addprefix device/ports/posix/,cli/options.c cli/report.c cli/helper_options.c \
-	formats/armour.c formats/prime_file.c system/files.c system/system_random.c system/udp_socket.c)
+	formats/armour.c formats/prime_file.c system/files.c system/multicast_socket.c \
+	system/system_random.c system/udp_socket.c)
 TLS_INCLUDES := -Idevice/ports -Idevice/ports/posix
 TIDY_FLAGS_device/examples/tls/ := $(TLS_INCLUDES)
 $(BUILD)/host/device/examples/tls/%.o $(CHECKED)/device/examples/tls/%.o: \
