@@ -6,11 +6,11 @@ REPORT := go run ./bench/report
 
 # What is timed by the clock runs by itself.
 bench: setup
-	+@$(MAKE) --no-print-directory bench-devices
-	+@$(MAKE) --no-print-directory bench-tls
-	+@$(MAKE) --no-print-directory bench-gateway
-	+@$(MAKE) --no-print-directory bench-semecs
-	+@$(MAKE) --no-print-directory bench-broker
+	+@$(MAKE) bench-devices
+	+@$(MAKE) bench-tls
+	+@$(MAKE) bench-gateway
+	+@$(MAKE) bench-semecs
+	+@$(MAKE) bench-broker
 	@$(REPORT) -subjects bench/cases -gateway $(BUILD)/bench-gateway.json -json $(BUILD)/bench.json \
 		-section $(BUILD)/bench-tls.json -section $(BUILD)/bench-semecs.json -section $(BUILD)/bench-broker.json \
 		-section $(BUILD)/bench-overload.json $(CASES) $(PEERS)

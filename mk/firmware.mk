@@ -47,7 +47,7 @@ TESTS += test-firmware
 .PHONY: firmware firmware-images test-firmware profile
 
 firmware: setup
-	+@$(MAKE) --no-print-directory firmware-images
+	+@$(MAKE) firmware-images
 
 firmware-images: $(CASES:=.elf)
 	@echo "Built $(words $^) programs under $(BENCH)"

@@ -41,5 +41,5 @@ SECRET_TESTS := blake2s_kernel rsa_residue p256_secret semecs
 TESTS += test-sim-portable
 .PHONY: test-sim-portable
 test-sim-portable: $(SIM)
-	+@for test in $(SECRET_TESTS); do $(MAKE) --no-print-directory test-sim-m0plus TEST=$$test \
+	+@for test in $(SECRET_TESTS); do $(MAKE) test-sim-m0plus TEST=$$test \
 		BUILD=$(BUILD)/portable SIM=$(SIM) OPT_m0plus='-Os -DTOW_PORTABLE' || exit 1; done

@@ -66,7 +66,7 @@ TIDY_FLAGS_tests/tls/driver/client_certificate.c := $(TLS_INCLUDES) -std=c11
 tls:
 	@scripts/install-packages.sh scripts/packages/tls.txt
 	@$(TLS_NOTICE)
-	+@$(MAKE) --no-print-directory $(BUILD)/towrope $(TLS_CLIENTS:%=$(BUILD)/%)
+	+@$(MAKE) $(BUILD)/towrope $(TLS_CLIENTS:%=$(BUILD)/%)
 
 TIDY_FLAGS_tests/tls/driver/bearssl_port_test.c := $(TLS_INCLUDES)
 $(CHECKED)/bearssl-port-test: tests/tls/driver/bearssl_port_test.c $(wildcard device/ports/bearssl/*) \
